@@ -1,0 +1,1 @@
+"""Sparse Cholesky estimators for variables in a known order."""

@@ -1,0 +1,1 @@
+"""Reading, checking and preparing data; examples and simulation."""

@@ -1,0 +1,1 @@
+"""Forecasting the rest of a day, and back-tests."""

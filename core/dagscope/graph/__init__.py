@@ -1,0 +1,1 @@
+"""Learned graphs: the result, knowledge, stability, comparison and file formats."""

@@ -1,0 +1,30 @@
+"""What a method hands back: the slow work done once, from which any λ is cheap."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+import pandas as pd
+
+from dagscope.arrays import Floats
+from dagscope.graph.result import Result
+from dagscope.parallel import DEFAULT_RUNNER, Runner
+
+
+class Fit(ABC):
+    """A method fitted to a data set. It may be shared between threads."""
+
+    #: The slider's stops, descending. Empty where the method has no λ.
+    lambdas: Floats = np.empty(0)
+    #: The λ that the method would choose: one of ``lambdas``.
+    default_lambda: float | None = None
+    #: Where λ is chosen from the data: the criterion at each of ``lambdas``, and its name.
+    scores: Floats | None = None
+    score_name: str = ""
+
+    @abstractmethod
+    def at(self, lam: float | None = None, runner: Runner = DEFAULT_RUNNER) -> Result:
+        """The graph at any λ, or at the default. It does not depend on what was asked before."""
+
+    def edges_at(self, lam: float) -> pd.DataFrame:
+        """``source``, ``target`` and ``strength`` at one of ``lambdas``, for curves against λ."""
+        return self.at(lam).edges

@@ -1,0 +1,1 @@
+"""Causal order from changes across domains."""
