@@ -1,0 +1,112 @@
+"""What in clean numbers can stop or mislead a method, by domain and column."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from dagscope.arrays import Bools, Floats
+from dagscope.data.dataset import Dataset
+from dagscope.data.findings import DataError, Finding, Remedy, counted, listing
+
+# A column is a sum of others once they leave less than this share of its variance unexplained.
+DEPENDENT = 1e-10
+
+
+def require_varying(dataset: Dataset) -> None:
+    """Refuse a domain of one row, or a column that is constant in any domain."""
+    _refuse(_constant_columns(dataset))
+
+
+def require_full_rank(dataset: Dataset, method_label: str) -> None:
+    """Refuse data in which some domain cannot regress each variable on all the others."""
+    _refuse(_short_domains(dataset, method_label))
+    require_varying(dataset)
+    _refuse(_dependent_columns(dataset, method_label, range(len(dataset.domains))))
+
+
+def _refuse(findings: Iterator[Finding]) -> None:
+    for finding in findings:
+        raise DataError(finding.text, *finding.remedies)
+
+
+def is_constant(block: Floats) -> Bools:
+    """For each column, whether it is the same in every row, but for rounding."""
+    tolerance = 1e-13 * np.abs(block[0])
+    # Two rows settle nearly every column, which spares a pass over the block.
+    constant = np.abs(block[-1] - block[0]) <= tolerance
+    constant[constant] = np.ptp(block[:, constant], axis=0) <= tolerance[constant]
+    return constant
+
+
+def _constant_columns(dataset: Dataset) -> Iterator[Finding]:
+    if single := [name for name, size in zip(dataset.domains, dataset.sizes, strict=True) if size < 2]:
+        text = f"There is only one row{_place(dataset, single)}, so nothing varies there."
+        yield Finding(text, _without_domains(dataset, single))
+        return
+    constant = np.stack([is_constant(block) for block in dataset.blocks])
+    alike: dict[tuple[str, ...], list[str]] = {}
+    for column in np.flatnonzero(constant.any(axis=0)):
+        domains = tuple(dataset.domains[e] for e in np.flatnonzero(constant[:, column]))
+        alike.setdefault(domains, []).append(dataset.variables[column])
+    for domains, names in alike.items():
+        verb = "is" if len(names) == 1 else "are"
+        yield Finding(
+            f"{listing(names)} {verb} constant{_place(dataset, domains)}, which no method can fit.",
+            (Remedy(f"leave out {listing(names, 2)}", drop=names), *_without_domains(dataset, domains)),
+        )
+
+
+def _short_domains(dataset: Dataset, methods: str) -> Iterator[Finding]:
+    width = len(dataset.variables)
+    # One row goes to the mean, and one more leaves the last regression a residual to judge by.
+    if short := [name for name, size in zip(dataset.domains, dataset.sizes, strict=True) if size < width + 2]:
+        yield Finding(
+            f"There are too few rows{_place(dataset, short)}: {methods} needs {width + 2:,} rows a domain "
+            f"for {counted(width, 'variable')}, and the shortest has {dataset.sizes.min():,}. "
+            "CSCS can fit fewer rows than variables.",
+            (Remedy("choose fewer variables", variables=...), *_without_domains(dataset, short)),
+        )
+
+
+def _dependent_columns(dataset: Dataset, methods: str, among: Sequence[int]) -> Iterator[Finding]:
+    found: dict[tuple[int, tuple[int, ...]], list[str]] = {}
+    for e in among:
+        for dependence in _dependences(dataset.blocks[e]):
+            found.setdefault(dependence, []).append(dataset.domains[e])
+    for (column, parts), domains in found.items():
+        name, others = dataset.variables[column], listing(dataset.variables[j] for j in parts)
+        relation = "a copy or multiple" if len(parts) == 1 else "a sum or weighted sum"
+        yield Finding(
+            f"“{name}” is {relation} of {others}{_place(dataset, domains)}. "
+            f"CSCS with λ > 0 can fit that, but {methods} cannot.",
+            (Remedy(f"leave out “{name}”", drop=[name]), *_without_domains(dataset, domains)),
+        )
+
+
+def _dependences(block: Floats, most: int = 5) -> Iterator[tuple[int, tuple[int, ...]]]:
+    """The first columns that earlier ones explain in full, each with those earlier ones."""
+    kept = np.flatnonzero(~is_constant(block))
+    centred = block[:, kept] - block[:, kept].mean(axis=0)
+    centred /= np.linalg.norm(centred, axis=0)
+    # The ridge keeps the factorisation going past an exact dependence.
+    correlation = centred.T @ centred + 1e-12 * np.eye(len(kept))
+    for _ in range(most):
+        factor = np.linalg.cholesky(correlation)
+        explained = np.flatnonzero(np.diag(factor) ** 2 < DEPENDENT)
+        if not len(explained):
+            return
+        k = explained[0]
+        weights = np.abs(np.linalg.solve(correlation[:k, :k], correlation[:k, k]))
+        yield int(kept[k]), tuple(kept[:k][weights > 1e-4 * weights.max()].tolist())
+        kept, correlation = np.delete(kept, k), np.delete(np.delete(correlation, k, 0), k, 1)
+
+
+def _place(dataset: Dataset, domains: Sequence[str]) -> str:
+    if len(dataset.domains) == 1:
+        return ""
+    return " in every domain" if len(domains) == len(dataset.domains) else f" in {listing(domains, 4)}"
+
+
+def _without_domains(dataset: Dataset, domains: Sequence[str]) -> tuple[Remedy, ...]:
+    rest = [name for name in dataset.domains if name not in domains]
+    return (Remedy(f"leave out {listing(domains, 2)}", domains=rest),) if rest else ()

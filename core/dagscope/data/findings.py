@@ -1,0 +1,60 @@
+"""What the reader tells the user, each with the options that would change it."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from dagscope.errors import InputError
+
+Spelling = Callable[[str, Any], str]
+
+
+def as_keyword(option: str, value: Any) -> str:
+    return option if value is ... else f"{option}={value!r}"
+
+
+class Remedy:
+    """An action in the imperative, and the reader's options that carry it out.
+
+    An option whose value the user must choose is given as ``...``.
+    """
+
+    def __init__(self, label: str, **options: Any) -> None:
+        self.label, self.options = label, options
+
+
+@dataclass(frozen=True)
+class Finding:
+    text: str
+    remedies: tuple[Remedy, ...] = ()
+
+    def worded(self, spell: Spelling = as_keyword) -> str:
+        """The text and its remedies, with options spelled for Python or for the command line."""
+        sentences = [self.text]
+        for remedy in self.remedies:
+            spelled = " ".join(spell(option, value) for option, value in remedy.options.items())
+            # A list of eighty domains is a button's work, and would bury the message.
+            if len(spelled) > 100:
+                spelled = " ".join(spell(option, ...) for option in remedy.options)
+            sentences.append(f"To {remedy.label}, use {spelled}.")
+        return " ".join(sentences)
+
+
+class DataError(InputError):
+    """An InputError whose remedies the Data page can offer as buttons."""
+
+    def __init__(self, text: str, *remedies: Remedy) -> None:
+        self.finding = Finding(text, remedies)
+        super().__init__(self.finding.worded())
+
+
+def listing(names: Iterable[object], most: int = 6) -> str:
+    """Quoted names as a phrase: “a”, “b” and 3 more."""
+    quoted = [f"“{name}”" for name in names]
+    if len(quoted) > most:
+        quoted[most - 1 :] = [f"{len(quoted) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,103 @@
+"""The reader's options as flags, shared by every command that takes files. It imports nothing heavy."""
+
+import csv
+import functools
+import inspect
+import shlex
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import Field, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from dagscope.data.findings import DataError
+from dagscope.data.options import ReadOptions
+from dagscope.errors import InputError
+
+if TYPE_CHECKING:
+    from dagscope.data.reader import Reading
+
+NAME_LISTS = ("variables", "drop", "domains", "nuisance")
+PAIRS = ("rename", "merge")
+# The reader guesses these, so each has a flag for "no" as well.
+GUESSED = ("header", "transpose", "day_first")
+
+
+def with_reader_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Replace a command's ``options`` parameter by the reader's flags. It gets those given, as JSON."""
+    own = [
+        one for one in inspect.signature(command, eval_str=True).parameters.values() if one.name != "options"
+    ]
+    flags = [_parameter(option) for option in fields(ReadOptions)]
+
+    @functools.wraps(command)
+    def run(**arguments: Any) -> None:
+        given = {flag.name: arguments.pop(flag.name) for flag in flags}
+        options = {name: _parsed(name, value) for name, value in given.items() if value not in (None, [])}
+        command(**arguments, options=options)
+
+    run.__signature__ = inspect.Signature([*own, *flags])  # type: ignore[attr-defined]
+    run.__annotations__ = {one.name: one.annotation for one in (*own, *flags)}
+    return run
+
+
+def read_files(files: Sequence[Path], options: Mapping[str, Any]) -> "Reading":
+    """Read the files, and print on standard error what the user must be told."""
+    from dagscope.data.reader import read
+
+    reading = read(list(files), **options)
+    for finding in reading.findings:
+        typer.echo(f"Note: {finding.worded(as_flag)}", err=True)
+    return reading
+
+
+def error_message(error: InputError) -> str:
+    """An error's message, with its remedies spelled as flags."""
+    return error.finding.worded(as_flag) if isinstance(error, DataError) else str(error)
+
+
+def as_flag(option: str, value: Any) -> str:
+    flag = option.replace("_", "-")
+    if value is ... or isinstance(value, bool):
+        return f"--no-{flag}" if value is False else f"--{flag}"
+    if option in NAME_LISTS:
+        value = ",".join('"' + name.replace('"', '""') + '"' if "," in name else name for name in value)
+    return f"--{flag} {shlex.quote(str(value))}"
+
+
+def _parameter(option: Field) -> inspect.Parameter:
+    flag = as_flag(option.name, True)
+    if option.name in GUESSED:
+        flag += "/" + as_flag(option.name, False)
+    kind: Any = option.type
+    if option.name in NAME_LISTS + PAIRS:
+        kind = list[str] | None
+    elif kind is str:
+        kind = str | None
+    declaration = typer.Option(
+        flag,
+        help=option.metadata["help"],
+        metavar=option.metadata["metavar"],
+        rich_help_panel=f"Reading: {option.metadata['group'].lower()}",
+        show_default=False,
+    )
+    return inspect.Parameter(
+        option.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind, declaration]
+    )
+
+
+def _parsed(option: str, value: Any) -> Any:
+    if option in NAME_LISTS:
+        return [name for text in value for name in _names(text)]
+    if option not in PAIRS:
+        return value
+    if unpaired := [text for text in value if "=" not in text[1:]]:
+        raise InputError(f"--{option} needs an = sign in {unpaired[0]!r}.")
+    # A name may itself begin with =.
+    pairs = ((text[:sign], text[sign + 1 :]) for text in value for sign in [text.index("=", 1)])
+    return {left: _names(right) if option == "merge" else right for left, right in pairs}
+
+
+def _names(text: str) -> list[str]:
+    return next(csv.reader([text], skipinitialspace=True), [])
