@@ -1,0 +1,1 @@
+"""The dagscope dashboard and command line."""

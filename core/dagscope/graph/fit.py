@@ -21,6 +21,9 @@ class Fit(ABC):
     scores: Floats | None = None
     score_name: str = ""
 
+    def prepare(self, runner: Runner = DEFAULT_RUNNER) -> None:  # noqa: B027
+        """Do now, with progress, what the slider and the default λ would otherwise do on first use."""
+
     @abstractmethod
     def at(self, lam: float | None = None, runner: Runner = DEFAULT_RUNNER) -> Result:
         """The graph at any λ, or at the default. It does not depend on what was asked before."""

@@ -1,0 +1,4 @@
+from dagscope_dashboard.cli import main
+
+if __name__ == "__main__":
+    main()

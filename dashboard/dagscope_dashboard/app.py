@@ -1,0 +1,45 @@
+"""The router: the sidebar, and the page that the user chose."""
+
+import streamlit as st
+
+from dagscope_dashboard import cache, state
+from dagscope_dashboard.panels import sidebar
+from dagscope_dashboard.panels.failures import explained
+from dagscope_dashboard.resources import ASSETS
+
+PAGE_ICONS = {
+    "Data": "table_chart",
+    "Graph": "account_tree",
+    "Domains": "scatter_plot",
+    "Forecast": "trending_up",
+    "Compare": "compare_arrows",
+    "Export": "download",
+    "Learn": "school",
+}
+
+st.set_page_config("dagscope", (ASSETS / "icon.svg").read_text(), layout="wide")
+st.logo((ASSETS / "logo.svg").read_text(), size="large")
+page = st.navigation(
+    [
+        st.Page(f"pages/{name.lower()}.py", title=name, icon=f":material/{icon}:", default=name == "Graph")
+        for name, icon in PAGE_ICONS.items()
+    ],
+    position="top",
+)
+
+with st.sidebar:
+    sidebar.show_data()
+    sidebar.show_method()
+    lambda_place = st.container()
+    sidebar.show_options()
+
+# The slider's stops come from the fit. Until there is one, the page goes first: it may not need it.
+fitted = cache.has_fit(state.analysis().dataset, state.analysis().settings)
+if fitted:
+    with lambda_place:
+        sidebar.show_lambda()
+with explained("page") as outcome:
+    page.run()
+if not fitted and not outcome.failed:
+    with lambda_place, explained("lambda"):
+        sidebar.show_lambda()

@@ -1,0 +1,88 @@
+"""Cached work, with a progress bar and a Cancel button once it takes long.
+
+All sessions share one store. Keys hold the data's fingerprint, so a session can only get back what
+was computed from data that it has itself.
+"""
+
+import os
+import time
+from collections.abc import Callable, Hashable
+from concurrent.futures import wait
+from contextlib import suppress
+from typing import TypeVar
+
+import streamlit as st
+
+from dagscope import learning
+from dagscope.data.dataset import Dataset
+from dagscope.graph.fit import Fit
+from dagscope.graph.result import Result
+from dagscope.parallel import Runner
+from dagscope.settings import Settings
+from dagscope_dashboard import text
+from dagscope_dashboard.store import Abandoned, Job, Store
+
+Value = TypeVar("Value")
+
+STORE = Store(max_bytes=int(os.environ.get("DAGSCOPE_CACHE_MB", 2048)) * 2**20, max_entries=512)
+QUIET_SECONDS = 0.4
+
+
+class Cancelled(Exception):
+    """The user has cancelled work that this page needs."""
+
+
+def cached(key: Hashable, compute: Callable[[Runner], Value], activity: str = "Working") -> Value:
+    """``compute(runner)``, once for each key. It runs in another thread, so it cannot use Streamlit."""
+    if finished := STORE.finished(key):
+        return finished.result()
+    if key in cancelled_work():
+        raise Cancelled
+    n_jobs, scheduler = st.session_state.get("n_jobs"), st.session_state.get("scheduler") or None
+    while True:
+        with STORE.waiting_for(key, lambda progress: compute(Runner(n_jobs, scheduler, progress))) as job:
+            if not wait([job.outcome], QUIET_SECONDS).done:
+                _show_progress(key, job, activity)
+            # Its last waiter may have left just before this one came: then start it again.
+            with suppress(Abandoned):
+                return job.outcome.result()
+
+
+def fit(dataset: Dataset, settings: Settings) -> Fit:
+    def prepared(runner: Runner) -> Fit:
+        fitted = learning.fit(dataset, settings, runner)
+        fitted.prepare(runner)
+        return fitted
+
+    return cached(_fit_key(dataset, settings), prepared, "Learning the graph")
+
+
+def has_fit(dataset: Dataset, settings: Settings) -> bool:
+    return STORE.finished(_fit_key(dataset, settings)) is not None
+
+
+def result(dataset: Dataset, settings: Settings, lam: float | None = None) -> Result:
+    fitted = fit(dataset, settings)
+    lam = fitted.default_lambda if lam is None else lam
+    key = ("result", dataset.fingerprint, settings, lam)
+    return cached(key, lambda runner: fitted.at(lam, runner), "Learning the graph")
+
+
+def cancelled_work() -> set[Hashable]:
+    return st.session_state.setdefault("cancelled_work", set())
+
+
+def _fit_key(dataset: Dataset, settings: Settings) -> Hashable:
+    return ("fit", dataset.fingerprint, settings)
+
+
+def _show_progress(key: Hashable, job: Job, activity: str) -> None:
+    started = time.monotonic()
+    place = st.empty()
+    with place.container(horizontal=True, vertical_alignment="bottom"):
+        bar = st.progress(0.0, activity)
+        st.button("Cancel", key=f"cancel {id(job)}", on_click=cancelled_work().add, args=(key,))
+    while not wait([job.outcome], 0.15).done:
+        label = f"{job.activity or activity}… {time.monotonic() - started:.0f} s"
+        bar.progress(min(max(job.share, 0.0), 1.0), text.markdown(label))
+    place.empty()

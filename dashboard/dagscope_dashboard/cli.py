@@ -1,0 +1,41 @@
+"""The ``dagscope`` command."""
+
+import pkgutil
+import sys
+from typing import Annotated
+
+import typer
+
+from dagscope.errors import InputError
+from dagscope_dashboard.resources import PACKAGE
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for name in ("learn", "forecast", "inspect"):
+    if (PACKAGE / "commands" / f"{name}.py").exists():
+        app.command(name)(pkgutil.resolve_name(f"dagscope_dashboard.commands.{name}:{name}"))
+
+
+@app.callback(invoke_without_command=True)
+def dashboard(
+    context: typer.Context,
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="Default: 8501 or the next free.")
+    ] = None,
+    host: Annotated[
+        str | None, typer.Option(help="Listen on this address, not 127.0.0.1. There is no log-in.")
+    ] = None,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")] = False,
+) -> None:
+    """Find causal graphs in data from several domains. With no command, start the dashboard."""
+    if context.invoked_subcommand is None:
+        from dagscope_dashboard.server import serve
+
+        serve(host, port, open_browser=not no_browser)
+
+
+def main() -> None:
+    try:
+        app(prog_name="dagscope")
+    except InputError as refusal:
+        print(f"dagscope: {refusal}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,1 @@
+"""Pure functions from results to plotly or pyvis figures. No Streamlit."""

@@ -1,0 +1,1 @@
+"""The pages: each is widgets, a cached call and a figure."""

@@ -1,0 +1,1 @@
+"""Parts of pages, which draw themselves with Streamlit."""

@@ -1,0 +1,29 @@
+"""Showing why a part of a page is missing."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import streamlit as st
+
+from dagscope.errors import InputError
+from dagscope_dashboard import cache, text
+
+
+@dataclass
+class Outcome:
+    failed: bool = True
+
+
+@contextmanager
+def explained(part: str) -> Iterator[Outcome]:
+    """Turn a refusal or a cancellation inside the block into a message. ``part`` is unique on the page."""
+    outcome = Outcome()
+    try:
+        yield outcome
+        outcome.failed = False
+    except InputError as refusal:
+        st.error(text.markdown(refusal), icon=":material/error:")
+    except cache.Cancelled:
+        st.info("You cancelled this work. Change the method or the data, or start again.")
+        st.button("Start again", key=f"start again {part}", on_click=cache.cancelled_work().clear)

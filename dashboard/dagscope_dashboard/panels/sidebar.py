@@ -1,0 +1,114 @@
+"""The data's name, the method and λ, beside every page."""
+
+import os
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from dagscope.methods import METHODS, OPTIONS
+from dagscope.settings import Settings
+from dagscope_dashboard import state, text
+
+
+def show_data() -> None:
+    analysis = state.analysis()
+    dataset = analysis.dataset
+    shape = [text.counted(len(dataset.variables), "variable"), text.counted(int(dataset.sizes.sum()), "row")]
+    if len(analysis.data.domains) > 1:
+        shape.append(text.counted(len(dataset.domains), "domain"))
+    if analysis.left_out:
+        shape.append(f"{len(analysis.left_out)} left out")
+    badge = " :orange-badge[simulated]" if analysis.simulated and "imulated" not in analysis.title else ""
+    st.markdown(f"**{text.markdown(analysis.title)}**{badge}  \n:gray[:small[{' · '.join(shape)}]]")
+
+
+def show_method() -> None:
+    method = state.analysis().settings.method
+    st.selectbox(
+        "Method",
+        list(METHODS),
+        format_func=lambda key: METHODS[key].label,
+        **state.bound("method", method, _choose_method),
+    )
+    st.caption(METHODS[method].summary)
+
+
+def show_lambda() -> None:
+    analysis, fit = state.analysis(), state.fit()
+    if fit.default_lambda is None:
+        return
+    current = fit.default_lambda if analysis.lam is None else analysis.lam
+    # The slider tells stops apart by their labels, so a typed λ replaces a stop that reads the same.
+    stops = {lambda_label(stop): float(stop) for stop in [*fit.lambdas, current]}
+    st.select_slider(
+        "λ (larger keeps fewer edges)",
+        sorted(stops.values()),
+        format_func=lambda_label,
+        help=METHODS[analysis.settings.method].lambda_help,
+        **state.bound("lambda", float(current), lambda lam: state.update(lam=lam)),
+    )
+    chooser = "the data's choice" if fit.scores is not None else "the default"
+    if analysis.lam is None:
+        st.caption(f"This is {chooser}" + (f", by {fit.score_name}." if fit.scores is not None else "."))
+    else:
+        label = f"Back to {lambda_label(fit.default_lambda)}, {chooser}"
+        st.button(label, icon=":material/undo:", type="tertiary", on_click=lambda: state.update(lam=None))
+
+
+def show_options() -> None:
+    folder = st.expander("Options", key="options", on_change="rerun")
+    if not folder.open:
+        return
+    analysis = state.analysis()
+    method = METHODS[analysis.settings.method]
+    with folder:
+        for name in method.options:
+            option = OPTIONS[name]
+            st.selectbox(
+                option.label,
+                list(option.choices),
+                format_func=option.choices.__getitem__,
+                help=option.help,
+                **state.bound(f"option {name}", getattr(analysis.settings, name), partial(_set_option, name)),
+            )
+        if method.lambda_help:
+            typed = state.bound("typed lambda", analysis.lam, lambda lam: state.update(lam=lam))
+            st.number_input("Exact λ", min_value=0.0, value=None, format="%g", **typed)
+        seed = state.bound("seed", analysis.settings.seed, partial(_set_option, "seed"))
+        st.number_input("Seed", min_value=0, step=1, help="The same seed gives the same graph.", **seed)
+        st.number_input(
+            "Worker processes",
+            1,
+            os.cpu_count(),
+            value=None,
+            placeholder="As many as help",
+            key="n_jobs",
+            persist_state="session",
+        )
+        st.text_input(
+            "Dask scheduler",
+            placeholder="tcp://host:8786",
+            help="Run large jobs on your cluster. Your data is sent to its workers.",
+            key="scheduler",
+            persist_state="session",
+        )
+
+
+def lambda_label(lam: float) -> str:
+    return f"{lam:.3g}"
+
+
+def _choose_method(method: str) -> None:
+    settings = state.analysis().settings
+    kept = {
+        name: value for name, value in settings.changed_options().items() if name in METHODS[method].options
+    }
+    # λ means something else to each method.
+    state.update(
+        settings=Settings(method, knowledge=settings.knowledge, seed=settings.seed, **kept), lam=None
+    )
+
+
+def _set_option(name: str, value: object) -> None:
+    state.update(settings=replace(state.analysis().settings, **{name: value}), lam=None)  # type: ignore[arg-type]

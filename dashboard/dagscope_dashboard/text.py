@@ -1,0 +1,25 @@
+"""Keeping users' text as text where a library would read markup in it."""
+
+import html
+import re
+
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Streamlit finds emoji, icons, links and arrows after it has removed the backslashes.
+_FOUND_AFTER_ESCAPES = re.compile(r":(?=[\w+/-]+:|//)|(?<=www)\.|@|[-<>~](?=[->=])", re.IGNORECASE)
+_WORD_JOINER = "\u2060"
+
+
+def markdown(text: object) -> str:
+    """For anything that Streamlit reads as Markdown: messages, captions, labels and help."""
+    one_line = " ".join(str(text).split())
+    unlinked = _FOUND_AFTER_ESCAPES.sub(lambda found: found[0] + _WORD_JOINER, one_line)
+    return _PUNCTUATION.sub(r"\\\g<0>", unlinked)
+
+
+def plotly(text: object) -> str:
+    """For plotly's titles, ticks, legends, hover text and hover templates."""
+    return html.escape(str(text), quote=False).replace("%", "&#37;").replace("$", "&#36;")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * (count != 1)
