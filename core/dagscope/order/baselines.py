@@ -1,0 +1,103 @@
+"""PC, GES and LiNGAM from causal-learn, as baselines."""
+
+from typing import Any
+
+import numpy as np
+
+from dagscope.arrays import Bools, Floats
+from dagscope.data.dataset import Dataset
+from dagscope.errors import InputError
+from dagscope.graph.fit import Fit
+from dagscope.graph.result import Result, edge_table
+from dagscope.methods import METHODS
+from dagscope.order.constraints import Constraints, closure
+from dagscope.order.essential import essential_graph
+from dagscope.order.problem import Problem
+from dagscope.parallel import DEFAULT_RUNNER, Runner
+from dagscope.settings import Settings
+
+
+class BaselineFit(Fit):
+    """One graph: these methods have no λ."""
+
+    def __init__(self, result: Result) -> None:
+        self._result = result
+
+    @property
+    def nbytes(self) -> int:
+        return int(self._result.edges.memory_usage().sum())
+
+    def at(self, lam: float | None = None, runner: Runner = DEFAULT_RUNNER) -> Result:
+        if lam is not None:
+            raise InputError(f"{METHODS[self._result.method].label} has no λ. Leave it out.")
+        return self._result
+
+
+def fit(dataset: Dataset, settings: Settings, runner: Runner = DEFAULT_RUNNER) -> Fit:
+    problem = Problem.of(dataset, settings)
+    if settings.method == "lingam":
+        order, graph = _lingam(problem, runner)
+        notes = ["LiNGAM directs every edge. Its arrows mean nothing if the noise is Gaussian."]
+    else:
+        graph = essential_graph(settings.method, problem.moments, problem.constraints, runner)
+        order = _extension(graph, problem.constraints)
+        notes = ["An edge without an arrow fits the data equally well either way."] * (
+            graph & graph.T
+        ).any().item()
+    place = np.argsort(order)
+    sources, targets = np.nonzero(graph & (place[:, None] < place))
+    weights = _mean_weights(problem, sources, targets)
+    edges = edge_table(problem.dataset, sources, targets, weights, ~graph[targets, sources])
+    return BaselineFit(Result(dataset, settings.method, None, problem.names(order), edges, tuple(notes)))
+
+
+def _lingam(problem: Problem, runner: Runner) -> tuple[list[int], Bools]:
+    """DirectLiNGAM on the pooled rows, each domain centred on its own mean."""
+    from causallearn.search.FCMBased.lingam import DirectLiNGAM
+
+    dataset, constraints = problem.dataset, problem.constraints
+    rows = np.vstack([block - block.mean(axis=0) for block in dataset.blocks]) / dataset.pooled_deviation
+    models = []
+
+    class Reporting(DirectLiNGAM):
+        def _search_causal_order(self, data: Floats, left: np.ndarray) -> int:
+            runner.report(1 - (len(left) / rows.shape[1]) ** 3, "Searching for the causal order (LiNGAM)")
+            return super()._search_causal_order(data, left)
+
+        def _estimate_adjacency_matrix(self, data: Floats, prior_knowledge: Any = None) -> Any:
+            # The search reads a forbidden edge as an order, so only the choice of edges is told of them.
+            return super()._estimate_adjacency_matrix(data, constraints.allowed.T.astype(int))
+
+    def search(before: Bools) -> list[int]:
+        models.append(
+            Reporting(prior_knowledge=np.where(before.T, 1, -1) if before.any() else None).fit(rows)
+        )
+        return [int(j) for j in models[-1].causal_order_]
+
+    order = constraints.obeyed_by(search, problem.moments)
+    return order, (models[-1].adjacency_matrix_.T != 0) | constraints.required
+
+
+def _extension(graph: Bools, constraints: Constraints) -> list[int]:
+    """An order along the arrows that, where it can, makes no new common effect (Dor and Tarsi)."""
+    before = closure(graph & ~graph.T | constraints.before)
+    joined = graph | graph.T | np.eye(len(graph), dtype=bool)
+    left, order = np.ones(len(graph), dtype=bool), []
+    while left.any():
+        sinks = np.flatnonzero(left & ~before[:, left].any(axis=1))[::-1]
+        safe = (j for j in sinks if joined[np.ix_(graph[j] & left, joined[j] & left)].all())
+        order.append(int(next(safe, sinks[0])))
+        left[order[-1]] = False
+    return order[::-1]
+
+
+def _mean_weights(problem: Problem, sources: np.ndarray, targets: np.ndarray) -> Floats:
+    """Each edge's least-squares weight, averaged over the domains."""
+    covariances, weights = problem.dataset.covariances, np.empty(len(sources))
+    for target in np.unique(targets):
+        parents = sources[targets == target]
+        fitted = np.linalg.solve(
+            covariances[:, parents][:, :, parents], covariances[:, parents, target, None]
+        )
+        weights[targets == target] = fitted[:, :, 0].mean(axis=0)
+    return weights

@@ -1,0 +1,58 @@
+"""An edge's scatter plots, with the sentence and scores that go with them."""
+
+from collections.abc import Collection
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from dagscope.graph.result import Result
+from dagscope.methods import METHODS
+from dagscope.order.pair import Pair, compare_directions, other_causes
+from dagscope_dashboard import cache, text
+from dagscope_dashboard.figures.directions import both_directions, explanation
+from dagscope_dashboard.panels.chart import chart
+
+_MEANINGS = {
+    "ib": "Gap between the two diamonds; smaller wins",
+    "mc": "Pairs of domains needing fewest changes; larger wins",
+    "hsic": "Dependence over all the points; smaller wins",
+}
+
+
+def pair_of(result: Result, source: str, target: str, adjusted: bool = True) -> Pair:
+    """The edge read both ways; if ``adjusted``, with the other causes of both ends held fixed."""
+    dataset = result.dataset
+    given = other_causes(result.edges, source, target) if adjusted else []
+    key = ("pair", dataset.fingerprint, source, target, tuple(given))
+    return cache.cached(key, lambda _: compare_directions(dataset, source, target, given), "Reading the edge")
+
+
+def show_plots(
+    pair: Pair,
+    key: str,
+    highlighted: Collection[str] = (),
+    errors: bool = True,
+    height: int = 600,
+    **options: Any,
+) -> None:
+    """The sentence and the plots. ``options`` go to ``st.plotly_chart``."""
+    st.info(text.markdown(explanation(pair)), icon=":material/lightbulb:")
+    chart(both_directions(pair, highlighted, errors=errors, height=height), key, **options)
+
+
+def show_scores(pair: Pair) -> None:
+    cause, effect = pair.forward.cause, pair.forward.effect
+    verdicts = {"forward": f"{cause} → {effect}", "backward": f"{effect} → {cause}", "neither": "Neither"}
+    table = pd.DataFrame(
+        {
+            "Score": [METHODS[method].label for method in pair.scores.index],
+            "Left": [f"{score:,.0f}" if score >= 100 else f"{score:.3g}" for score in pair.scores["forward"]],
+            "Right": [
+                f"{score:,.0f}" if score >= 100 else f"{score:.3g}" for score in pair.scores["backward"]
+            ],
+            "Favours": [verdicts[side] for side in pair.scores["favours"]],
+            "What it measures": [_MEANINGS[method] for method in pair.scores.index],
+        }
+    )
+    st.dataframe(table, hide_index=True)
