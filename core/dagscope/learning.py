@@ -47,6 +47,7 @@ def learn(
 
 def fit(dataset: Dataset, settings: Settings, runner: Runner = DEFAULT_RUNNER) -> Fit:
     """Do a method's slow work once; ``.at(λ)`` then gives each graph."""
+    settings.knowledge.check(dataset.variables)
     return pkgutil.resolve_name(METHODS[settings.method].fitter)(dataset, settings, runner)
 
 

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from dagscope.errors import InputError
+from dagscope_dashboard.commands.reading import error_message
 from dagscope_dashboard.resources import PACKAGE
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -37,5 +38,5 @@ def main() -> None:
     try:
         app(prog_name="dagscope")
     except InputError as refusal:
-        print(f"dagscope: {refusal}", file=sys.stderr)
+        print(f"dagscope: {error_message(refusal)}", file=sys.stderr)
         sys.exit(2)

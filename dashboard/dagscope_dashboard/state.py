@@ -9,6 +9,7 @@ import streamlit as st
 from dagscope import examples
 from dagscope.analysis import Analysis
 from dagscope.graph.fit import Fit
+from dagscope.graph.layout import Positions, layout
 from dagscope.graph.result import Result
 from dagscope_dashboard import cache
 
@@ -43,6 +44,16 @@ def fit() -> Fit:
 
 def result() -> Result:
     return cache.result(analysis().dataset, analysis().settings, analysis().lam)
+
+
+def places() -> Positions:
+    """Where each node is drawn: laid out at the default λ, so that no other λ moves it, or as dragged."""
+    dataset, settings = analysis().dataset, analysis().settings
+    default = cache.result(dataset, settings)
+    laid_out = cache.cached(
+        ("layout", dataset.fingerprint, settings), lambda _: layout(default), "Laying out"
+    )
+    return {name: analysis().positions.get(name, place) for name, place in laid_out.items()}
 
 
 def result_key() -> Hashable:

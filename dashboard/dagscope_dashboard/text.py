@@ -3,6 +3,8 @@
 import html
 import re
 
+from dagscope.data.findings import counted as counted
+
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit finds emoji, icons, links and arrows after it has removed the backslashes.
 _FOUND_AFTER_ESCAPES = re.compile(r":(?=[\w+/-]+:|//)|(?<=www)\.|@|[-<>~](?=[->=])", re.IGNORECASE)
@@ -19,7 +21,3 @@ def markdown(text: object) -> str:
 def plotly(text: object) -> str:
     """For plotly's titles, ticks, legends, hover text and hover templates."""
     return html.escape(str(text), quote=False).replace("%", "&#37;").replace("$", "&#36;")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + "s" * (count != 1)

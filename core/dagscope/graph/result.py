@@ -1,6 +1,7 @@
 """A learned graph."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from dagscope.data.dataset import Dataset
 if TYPE_CHECKING:
     import networkx as nx
     from scipy.sparse import csr_array
+
+    from dagscope.graph.parameters import DomainParameters
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +37,13 @@ class Result:
     @property
     def variables(self) -> list[str]:
         return list(self.dataset.variables)
+
+    @cached_property
+    def parameters(self) -> "DomainParameters":
+        """Each domain's weights, standard errors and noise variances for this graph."""
+        from dagscope.graph.parameters import domain_parameters
+
+        return domain_parameters(self)
 
     def to_networkx(self) -> "nx.DiGraph":
         """The graph with the edge table's columns as attributes. An undirected edge runs both ways."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from dagscope.data.findings import DataError
 from dagscope.errors import InputError
 from dagscope_dashboard import cache, text
 
@@ -22,6 +23,11 @@ def explained(part: str) -> Iterator[Outcome]:
     try:
         yield outcome
         outcome.failed = False
+    except DataError as fault:
+        st.error(
+            text.markdown(fault.finding.text) + " You can correct this on the Data page.",
+            icon=":material/error:",
+        )
     except InputError as refusal:
         st.error(text.markdown(refusal), icon=":material/error:")
     except cache.Cancelled:

@@ -1,0 +1,120 @@
+"""``dagscope learn``."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from dagscope.methods import METHODS, OPTIONS, default_method
+from dagscope_dashboard.commands.reading import read_files, with_reader_options
+from dagscope_dashboard.commands.running import Jobs, Scheduler, running
+
+if TYPE_CHECKING:
+    from dagscope.graph.result import Result
+
+MOST_PRINTED = 40
+
+
+def _flag(name: str) -> Any:
+    option = OPTIONS[name]
+    takers = ", ".join(key for key, method in METHODS.items() if name in method.options)
+    return typer.Option(metavar="|".join(option.choices), help=f"{option.help} For {takers}.")
+
+
+@with_reader_options
+def learn(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files, folders or zips.")],
+    method: Annotated[
+        str | None,
+        typer.Option(
+            metavar="M", help=f"{', '.join(METHODS)}. Default: pic for several domains, cscs for one."
+        ),
+    ] = None,
+    lam: Annotated[
+        str | None, typer.Option("--lambda", metavar="X|cv|bic", help="Larger keeps fewer edges.")
+    ] = None,
+    start: Annotated[str | None, _flag("start")] = None,
+    search: Annotated[str | None, _flag("search")] = None,
+    peel: Annotated[str | None, _flag("peel")] = None,
+    boundaries: Annotated[str | None, _flag("boundaries")] = None,
+    edge_rule: Annotated[str | None, _flag("edge_rule")] = None,
+    vote: Annotated[str | None, _flag("vote")] = None,
+    solver: Annotated[str | None, _flag("solver")] = None,
+    knowledge: Annotated[Path | None, typer.Option(metavar="FILE", help="A Tetrad knowledge file.")] = None,
+    reference: Annotated[Path | None, typer.Option(metavar="FILE", help="A graph to compare with.")] = None,
+    seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same graph.")] = 0,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    output: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Write a file, in the format of its ending.")
+    ] = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    *,
+    options: dict[str, Any],
+) -> None:
+    """Learn a graph, and print its edges."""
+    chosen = {name: value for name, value in locals().items() if name in OPTIONS and value is not None}
+
+    from dagscope import learning
+    from dagscope.analysis import Analysis, Origin
+    from dagscope.graph.files import read_knowledge, read_reference
+    from dagscope.graph.knowledge import Knowledge
+    from dagscope.publish.formats import check_output, export
+    from dagscope.settings import Settings
+
+    for path in output or ():
+        check_output(path, inputs=[*files, *filter(None, (knowledge, reference))])
+    dataset = read_files(files, options).dataset
+    known = read_knowledge(knowledge, dataset.variables) if knowledge else Knowledge()
+    true_edges = read_reference(reference, dataset.variables) if reference else None
+    settings = Settings(method or default_method(len(dataset.domains)), knowledge=known, seed=seed, **chosen)
+    settings, number = learning.with_lambda(settings, lam)
+    with running(jobs, scheduler) as runner:
+        result = learning.fit(dataset, settings, runner).at(number, runner)
+    for note in result.notes:
+        typer.echo(f"Note: {note}", err=True)
+    origin = Origin(files=tuple(map(str, files)), options=options)
+    for path in output or ():
+        export(Analysis(files[0].name, dataset, settings, origin, number, reference=true_edges), path, result)
+    (_print_json if as_json else _print_summary)(result, true_edges)
+
+
+def _print_json(result: "Result", reference: Any) -> None:
+    from dataclasses import asdict
+
+    from dagscope.graph.comparison import compare
+
+    # JSON has no infinity, which is the margin of an edge that cannot be reversed.
+    edges = result.edges.replace([float("inf"), float("nan")], None).to_dict("records")
+    report = {
+        "method": result.method,
+        "variables": result.variables,
+        "order": result.order,
+        "lambda": result.lam,
+    }
+    if reference is not None:
+        report["comparison"] = asdict(compare(result.edges, reference))
+    typer.echo(json.dumps(report | {"edges": edges, "notes": result.notes}, allow_nan=False))
+
+
+def _print_summary(result: "Result", reference: Any) -> None:
+    from dagscope.data.findings import counted
+    from dagscope.graph.comparison import compare
+
+    edges = result.edges
+    at = "" if result.lam is None else f" at λ = {result.lam:.4g}"
+    found = f"{counted(len(edges), 'edge')} among {counted(len(result.order), 'variable')}"
+    typer.echo(f"{METHODS[result.method].label}{at}: {found}")
+    if len(edges):
+        shown = edges.head(MOST_PRINTED).drop(columns="directed")
+        shown.insert(1, "", edges["directed"].map({True: "->", False: "--"}))
+        typer.echo(shown.to_string(index=False, float_format="{:.4g}".format))
+    if len(edges) > MOST_PRINTED:
+        typer.echo(f"... and {len(edges) - MOST_PRINTED:,} weaker. --json or --output gives them all.")
+    if reference is not None:
+        scores = compare(edges, reference)
+        typer.echo(
+            f"Against the reference: F1 {scores.edges.f1:.2f} for edges and "
+            f"{scores.directions.f1:.2f} for directions, SHD {scores.shd}"
+        )

@@ -1,0 +1,25 @@
+"""The rows behind an edge, where there is only one domain."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from dagscope.graph.result import Result
+from dagscope_dashboard import text
+from dagscope_dashboard.figures.style import BLUE, GREY, styled
+
+MOST_POINTS = 3000
+
+
+def added_variable_plot(result: Result, source: str, target: str) -> go.Figure:
+    """The effect against the cause, each less what the effect's other parents explain of it."""
+    others = [name for name in result.edges["source"][result.edges["target"] == target] if name != source]
+    (rows,) = result.dataset.select(variables=[source, target, *others]).blocks
+    pair, controls = np.split(rows - rows.mean(axis=0), [2], axis=1)
+    cause, effect = (pair - controls @ np.linalg.lstsq(controls, pair)[0]).T
+    ends, step = np.array([cause.min(), cause.max()]), len(cause) // MOST_POINTS + 1
+    traces = [
+        go.Scatter(x=cause[::step], y=effect[::step], mode="markers", marker={"color": BLUE, "opacity": 0.6}),
+        go.Scatter(x=ends, y=ends * (cause @ effect) / (cause @ cause), mode="lines", line_color=GREY),
+    ]
+    titles = {"xaxis_title": text.plotly(source), "yaxis_title": text.plotly(target)}
+    return styled(go.Figure(traces), showlegend=False, hovermode=False, **titles)

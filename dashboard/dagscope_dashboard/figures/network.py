@@ -1,0 +1,129 @@
+"""A graph as pyvis nodes, edges and options, for the script in ``assets/graph_view.js``.
+
+pyvis's own page is not used: it loads from other hosts, and reads markup in names.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+from importlib.resources import files
+from typing import Any
+
+import pandas as pd
+from pyvis.network import Network
+
+from dagscope.graph.untangling import NODE_WIDTH
+from dagscope_dashboard.figures.style import GREY, NEGATIVE, POSITIVE
+
+Drawing = dict[str, Any]
+#: A label, a colour and a CSS line style. With no colour, the label stands alone.
+LegendEntry = tuple[str, str, str]
+
+SIGN_LEGEND = (
+    ("positive", POSITIVE, "solid"),
+    ("negative", NEGATIVE, "solid"),
+    ("thicker is stronger", "", ""),
+)
+MOST_LABELLED_EDGES = 16
+# Beyond this, variables without a drawn edge would only shrink the rest.
+MOST_LONE_NODES = 500
+LONGEST_LABEL = 30
+
+
+def library() -> str:
+    """The vis-network script that pyvis ships."""
+    return (files("pyvis") / "lib/vis-9.1.2/vis-network.min.js").read_text(encoding="utf-8")
+
+
+def drawing(
+    edges: pd.DataFrame,
+    positions: Mapping[str, tuple[float, float]],
+    *,
+    selection: Sequence[str] = (),
+    legend: Sequence[LegendEntry] = SIGN_LEGEND,
+    scene: str = "",
+    name: str = "",
+) -> Drawing:
+    """Draw every row of ``edges``, between variables at ``positions``.
+
+    Only ``source`` and ``target`` are needed. ``strength`` gives the width and, by its sign, the colour;
+    ``weight`` the label; ``colour`` overrides the colour, and ``detail`` adds a line to the tooltip.
+    The view keeps its zoom until ``scene`` changes. ``name`` appears as ``data-drawn`` once it is on screen.
+    """
+    columns = {column: edges[column].tolist() for column in edges}
+    rows = [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
+    joined = {*columns["source"], *columns["target"], *selection}
+    shown = [variable for variable in positions if variable in joined or len(positions) <= MOST_LONE_NODES]
+    network = Network(directed=True, cdn_resources="remote")
+    for variable in shown:
+        x, y = positions[variable]
+        network.add_node(variable, _shortened(variable), "box", title=variable, x=float(x), y=float(y))
+        del network.nodes[-1]["color"]  # the theme's, set in the browser
+    for row in rows:
+        network.add_edge(row["source"], row["target"], **_edge(row, len(rows) <= MOST_LABELLED_EDGES))
+    if not all(columns.get("directed", ())):
+        legend = [*legend, ("direction unknown", GREY, "dashed")]
+    return {
+        "nodes": network.nodes,
+        "edges": network.edges,
+        "options": _options(list(positions)),
+        "selection": list(selection),
+        "legend": list(legend),
+        "scene": scene or str(hash(tuple(positions))),
+        "name": name,
+    }
+
+
+def _edge(row: dict[str, Any], labelled: bool) -> dict[str, Any]:
+    directed, strength = row.get("directed", True), _known(row, "strength")
+    weight, margin = _known(row, "weight"), _known(row, "margin")
+    lines = [f"{row['source']} {'→' if directed else '—'} {row['target']}"]
+    if weight is not None:
+        lines.append(f"weight {weight:.3g}")
+    if margin is not None:
+        lines.append(f"margin {margin:.1f}" + (f", from {row['evidence']}" if row.get("evidence") else ""))
+    if row.get("detail"):
+        lines.append(row["detail"])
+    return {
+        "id": json.dumps([row["source"], row["target"]]),
+        "color": row.get("colour") or (NEGATIVE if (strength or 0) < 0 else POSITIVE),
+        "width": 2.5 if strength is None else round(1.2 + 5.5 * min(abs(strength), 1), 1),
+        "arrows": {"to": {"enabled": directed}},
+        "dashes": False if directed else [8, 8],
+        # vis keeps an old label in place of an empty one.
+        "label": f"{weight:.2g}" if labelled and weight is not None else " ",
+        "title": "\n".join(lines),
+    }
+
+
+def _known(row: dict[str, Any], column: str) -> float | None:
+    return None if pd.isna(row.get(column)) else row[column]
+
+
+def _shortened(name: str) -> str:
+    half = LONGEST_LABEL // 2
+    return name if len(name) <= LONGEST_LABEL else f"{name[: half - 1]}…{name[-half:]}"
+
+
+def _options(names: Sequence[str]) -> dict[str, Any]:
+    # A large graph is seen from afar, so its labels fill their boxes.
+    letters = min(max(map(len, names), default=1), 13)
+    font_size = min(
+        1.8 * NODE_WIDTH / max(letters, 4), 17 if len(names) <= 12 else 22 if len(names) <= 40 else 30
+    )
+    return {
+        "nodes": {
+            "font": {"size": round(font_size)},
+            "margin": 6 if len(names) <= 40 else 3,
+            "widthConstraint": {"minimum": 36, "maximum": NODE_WIDTH + 10},
+            "borderWidthSelected": 4,
+            "labelHighlightBold": False,
+        },
+        "edges": {
+            "smooth": False,
+            "arrows": {"to": {"scaleFactor": 0.7}},
+            "arrowStrikethrough": False,
+            "font": {"size": 14, "strokeWidth": 5},
+            "labelHighlightBold": False,
+        },
+        "interaction": {"hover": True, "tooltipDelay": 120, "selectConnectedEdges": False},
+    }

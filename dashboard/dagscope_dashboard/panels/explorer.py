@@ -1,0 +1,128 @@
+"""The Graph page's picture: the network, its view controls and, for wide data, the heat map."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from dagscope.graph import contrast
+from dagscope.graph.result import Result
+from dagscope_dashboard import cache, state, text
+from dagscope_dashboard.figures import network
+from dagscope_dashboard.figures.matrix import heat_map
+from dagscope_dashboard.figures.style import GREY, NEGATIVE, POSITIVE, translucent
+from dagscope_dashboard.panels import graph_view
+from dagscope_dashboard.panels.chart import chart
+
+WIDE = 30
+HEIGHT = 480
+EDGE_LIMITS = (50, 150, 400, 1000)
+ALL, ONE, GROUPS = "All domains", "One domain", "Two groups"
+FAINT = translucent(GREY, 0.4)
+
+
+def show(result: Result) -> None:
+    analysis, selection = state.analysis(), state.selection()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        _search(result)
+        limit = _edge_limit(result)
+        edges, legend = _view(result)
+        if analysis.positions:
+            st.button("Reset layout", type="tertiary", on_click=lambda: state.update(positions={}))
+
+    drawn = edges.head(limit)
+    if selection:
+        # What the user has picked is drawn even where it is not among the strongest.
+        related = edges["source"].isin(selection[:1]) | edges["target"].isin(selection[-1:])
+        drawn = edges[(np.arange(len(edges)) < limit) | (related & (related.cumsum() <= limit))]
+    count = text.counted(len(edges), "edge")
+    if len(drawn) < len(edges):
+        count = f"the strongest {len(drawn):,} of {count}"
+    picture = network.drawing(
+        drawn,
+        state.places(),
+        selection=selection,
+        legend=[(count, "", ""), *legend],
+        scene=f"{analysis.dataset.fingerprint} {hash(analysis.settings)}",
+        name=f"{result.lam}",
+    )
+    is_wide = len(result.order) > WIDE
+    left, right = st.columns([7, 3]) if is_wide else (st.container(), None)
+    with left:
+        graph_view.show(picture, key="graph", height=HEIGHT, on_pick=state.select, on_move=_remember)
+    if right is not None:
+        with right:
+            chart(heat_map(result, HEIGHT - 30), "heat map")
+            what = "The Cholesky factor L below its diagonal" if result.cholesky is not None else "Every edge"
+            st.caption(f"{what}, for standardised variables. Blue is a positive weight.")
+
+
+def _search(result: Result) -> None:
+    selection = state.selection()
+    current = selection[0] if len(selection) == 1 else None
+    st.selectbox(
+        "Find a variable",
+        result.variables,
+        index=None,
+        placeholder="Find a variable",
+        label_visibility="collapsed",
+        width=190,
+        **state.bound("search", current, lambda name: state.select(*[name] * (name is not None))),
+    )
+
+
+def _edge_limit(result: Result) -> int:
+    if len(result.order) <= 10:
+        return EDGE_LIMITS[0]
+    return st.selectbox(
+        "Edges to draw",
+        EDGE_LIMITS,
+        index=1,
+        format_func="Draw up to {:,} edges".format,
+        label_visibility="collapsed",
+        width=210,
+        key="edge limit",
+        persist_state="session",
+    )
+
+
+def _view(result: Result) -> tuple[pd.DataFrame, list[network.LegendEntry]]:
+    """The edges of all domains, of one, or the difference between two groups, and their legend."""
+    domains, signs = result.dataset.domains, list(network.SIGN_LEGEND)
+    if len(domains) == 1:
+        return result.edges, signs
+    view = st.segmented_control(
+        "View", (ALL, ONE, GROUPS), default=ALL, required=True, label_visibility="collapsed", key="view"
+    )
+    if view == ONE:
+        domain = st.selectbox("Domain", domains, label_visibility="collapsed", width=190)
+        table = cache.cached(
+            ("domain", state.result_key(), domain), lambda _: contrast.in_domain(result, domain)
+        )
+        return _faded_unless_clear(table), [*signs, ("not clearly present here", FAINT, "solid")]
+    if view == GROUPS:
+        with st.popover("Choose the groups"):
+            first = st.multiselect("Group A", domains, domains[: len(domains) // 2])
+            second = st.multiselect("Group B", domains, placeholder="All the others")
+        second = second or [domain for domain in domains if domain not in first]
+        key = ("groups", state.result_key(), tuple(first), tuple(second))
+        table = cache.cached(key, lambda _: contrast.between_groups(result, first, second))
+        return _faded_unless_clear(table), [
+            (f"higher in A ({text.counted(len(first), 'domain')})", POSITIVE, "solid"),
+            (f"higher in B ({len(second)})", NEGATIVE, "solid"),
+            ("no clear difference (5% false discovery rate)", FAINT, "solid"),
+            ("weights are A − B", "", ""),
+        ]
+    return result.edges, signs
+
+
+def _faded_unless_clear(table: pd.DataFrame) -> pd.DataFrame:
+    details = [
+        "too few rows to estimate" if np.isnan(error) else f"standard error {error:.2g}, p = {p_value:.2g}"
+        for error, p_value in zip(table["standard_error"], table["p_value"], strict=True)
+    ]
+    faded = table.assign(colour=np.where(table["clear"], "", FAINT), detail=details)
+    return faded.sort_values("clear", ascending=False, kind="stable")
+
+
+def _remember(moved: dict[str, tuple[float, float]]) -> None:
+    state.update(positions=state.analysis().positions | moved)

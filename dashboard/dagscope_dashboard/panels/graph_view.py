@@ -1,0 +1,52 @@
+"""The interactive graph, as a Streamlit component."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import streamlit as st
+
+from dagscope_dashboard.figures import network
+from dagscope_dashboard.resources import ASSETS
+
+
+@cache
+def _components() -> tuple[Any, Any]:
+    html, css, js = (
+        (ASSETS / f"graph_view.{kind}").read_text(encoding="utf-8") for kind in ("html", "css", "js")
+    )
+    # The library is an element apart, which never changes, so Streamlit sends it to a browser only once.
+    loader = f'{network.library()}\nexport default () => {{ dispatchEvent(new Event("vis-loaded")); }};'
+    return (
+        st.components.v2.component("dagscope_vis", js=loader),
+        st.components.v2.component("dagscope_graph", html=html, css=css, js=js),
+    )
+
+
+def show(
+    drawing: network.Drawing,
+    *,
+    key: str,
+    height: int = 500,
+    on_pick: Callable[..., object] | None = None,
+    on_move: Callable[[dict[str, tuple[float, float]]], object] | None = None,
+) -> None:
+    """``on_pick`` gets no name, a clicked variable, or a clicked edge's two; ``on_move`` the dragged nodes."""
+
+    def picked() -> None:
+        if on_pick and (event := st.session_state[key].get("picked")):
+            on_pick(*event["names"])
+
+    def moved() -> None:
+        if on_move and (places := st.session_state[key].get("moved")):
+            on_move({name: (float(place["x"]), float(place["y"])) for name, place in places.items()})
+
+    library, view = _components()
+    with st.container(gap=None):
+        library(key=f"{key} library", height=0)
+        view(
+            key=key,
+            data={"drawing": drawing, "height": height},
+            on_picked_change=picked,
+            on_moved_change=moved,
+        )

@@ -1,0 +1,94 @@
+"""What lies behind the variable or edge that the user has picked."""
+
+import pandas as pd
+import streamlit as st
+
+from dagscope.graph.result import Result
+from dagscope.methods import METHODS
+from dagscope_dashboard import state, text
+from dagscope_dashboard.panels.chart import chart
+from dagscope_dashboard.panels.failures import explained
+
+MOST_NAMED = 15
+
+
+def show(result: Result) -> None:
+    selection = state.selection()
+    if not selection:
+        return
+    with st.container(border=True), explained("inspector"):
+        if len(selection) == 1:
+            _variable(result, selection[0])
+        else:
+            _edge(result, *selection)
+
+
+def _heading(title: str) -> None:
+    with st.container(horizontal=True, horizontal_alignment="distribute"):
+        st.subheader(text.markdown(title), anchor=False)
+        st.button("Close", icon=":material/close:", type="tertiary", on_click=state.select)
+
+
+def _variable(result: Result, name: str) -> None:
+    from dagscope.graph.effects import total_effects
+
+    _heading(name)
+    edges = result.edges
+    into, out_of, directed = edges["target"] == name, edges["source"] == name, edges["directed"]
+    st.markdown(f"**Parents:** {_names(edges['source'][into & directed])}")
+    st.markdown(f"**Children:** {_names(edges['target'][out_of & directed])}")
+    unsure = pd.concat([edges["source"][into & ~directed], edges["target"][out_of & ~directed]])
+    if len(unsure):
+        st.markdown(f"**Joined, direction unknown:** {_names(unsure)}")
+    effects = total_effects(result, name)
+    sides = (("source", "target", "Its total effects"), ("target", "source", "Total effects on it"))
+    for column, (own, other, title) in zip(st.columns(2), sides, strict=True):
+        table = effects[effects[own] == name][[other, "direct", "total", "strength"]]
+        column.markdown(f"**{title}**" + ": none" * table.empty)
+        if not table.empty:
+            numbers = dict.fromkeys(table.columns[1:], st.column_config.NumberColumn(format="%.3g"))
+            column.dataframe(
+                table, hide_index=True, height=min(35 * len(table) + 38, 250), column_config=numbers
+            )
+    st.caption(
+        "A total effect sums over all paths of arrows, per unit of the cause. Strength is in deviations."
+    )
+
+
+def _edge(result: Result, one: str, other: str) -> None:
+    edges = result.edges
+    found = edges[edges["source"].isin((one, other)) & edges["target"].isin((one, other))]
+    if found.empty:
+        _heading(f"{one} and {other}")
+        st.write("No edge joins them at this λ.")
+        return
+    edge = found.iloc[0]
+    source, target = edge["source"], edge["target"]
+    _heading(f"{source} {'→' if edge['directed'] else '—'} {target}")
+    st.markdown(
+        f"Weight **{edge['weight']:.3g}**, strength **{edge['strength']:.2f}**. {_evidence(result, edge)}"
+    )
+    if len(result.dataset.domains) > 1:
+        from dagscope_dashboard.panels import directions
+
+        directions.show_plots(directions.pair_of(result, source, target), key="inspector", height=460)
+    else:
+        from dagscope_dashboard.figures.edge_rows import added_variable_plot
+
+        chart(added_variable_plot(result, source, target), "edge rows")
+        st.caption("One point a row, after taking out the effect's other parents. The line is least squares.")
+
+
+def _evidence(result: Result, edge: pd.Series) -> str:
+    if METHODS[result.method].uses_column_order:
+        return "Its direction is the order of your columns."
+    if not edge["directed"]:
+        return "The data cannot tell its direction."
+    if "margin" in edge:
+        return f"The direction comes from **{edge['evidence']}**, with a margin of **{edge['margin']:,.1f}**."
+    return ""
+
+
+def _names(names: pd.Series) -> str:
+    more = f" and {len(names) - MOST_NAMED} weaker" if len(names) > MOST_NAMED else ""
+    return (", ".join(map(text.markdown, names.iloc[:MOST_NAMED])) or "none") + more
