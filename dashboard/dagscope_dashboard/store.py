@@ -19,7 +19,7 @@ GRACE_SECONDS = 1.5
 
 
 class Abandoned(BaseException):
-    """Ends work that nobody waits for. Not an ``Exception``, so that no method takes it for its own failure."""
+    """Ends work that nobody waits for. Not an ``Exception``, so no method takes it for its own failure."""
 
 
 @dataclass

@@ -31,7 +31,7 @@ def show(
     on_pick: Callable[..., object] | None = None,
     on_move: Callable[[dict[str, tuple[float, float]]], object] | None = None,
 ) -> None:
-    """``on_pick`` gets no name, a clicked variable, or a clicked edge's two; ``on_move`` the dragged nodes."""
+    """``on_pick`` gets no name, a clicked variable or a clicked edge's two; ``on_move``, dragged nodes."""
 
     def picked() -> None:
         if on_pick and (event := st.session_state[key].get("picked")):
