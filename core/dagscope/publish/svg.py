@@ -1,0 +1,156 @@
+"""The graph as a vector figure: plain shapes and text, which drawing programs can edit."""
+
+import html
+import re
+import textwrap
+
+import numpy as np
+import pandas as pd
+
+from dagscope.arrays import Floats, Ints
+from dagscope.graph.layout import Positions
+from dagscope.graph.untangling import NODE_HEIGHT, NODE_WIDTH, through_boxes
+
+POSITIVE, NEGATIVE, INK, MUTED = "#2186c4", "#dd6412", "#1b2733", "#5b6675"
+MARGIN, LEGEND_WIDTH = 16, 560
+# How far an edge's control point may stand to either side, least first.
+BENDS = np.array([0, 50, -50, 90, -90, 140, -140, 200, -200])
+# Past this many edges times boxes, no bend would make the picture clearer.
+MOST_TO_BEND = 8_000
+
+
+def svg(edges: pd.DataFrame, positions: Positions) -> str:
+    """Colour is a weight's sign, width its strength. An edge bends where it would run through a box."""
+    centres = np.array(list(positions.values()), dtype=float)
+    names = pd.Index(list(positions))
+    sources, targets = names.get_indexer(edges["source"]), names.get_indexer(edges["target"])
+    starts, ends = centres[sources], centres[targets]
+    controls = _controls(centres, sources, targets)
+    summits = (starts + 2 * controls + ends) / 4
+    half = np.array([NODE_WIDTH, NODE_HEIGHT]) / 2
+    drawn = np.concatenate([centres - half, centres + half, summits])
+    (left, top), (right, bottom) = drawn.min(axis=0) - MARGIN, drawn.max(axis=0) + MARGIN
+    width, height = max(right - left, LEGEND_WIDTH), bottom - top + 30
+    left -= (width - (right - left)) / 2
+
+    rows = zip(
+        _rim(starts, controls, half).tolist(),
+        controls.tolist(),
+        _rim(ends, controls, half + 1.5).tolist(),
+        line_widths(edges).tolist(),
+        edges[["source", "target", "weight", "directed"]].itertuples(index=False),
+        strict=True,
+    )
+    arrows = [
+        f'<g class="edge"><title>{escaped(source)} {"→" if directed else "—"} {escaped(target)}: {weight:.3g}'
+        f"</title>{_arrow(start, control, end, thick, NEGATIVE if weight < 0 else POSITIVE, directed)}</g>"
+        for start, control, end, thick, (source, target, weight, directed) in rows
+    ]
+    frame = f'x="{left:.0f}" y="{top:.0f}" width="{width:.0f}" height="{height:.0f}"'
+    return "\n".join(
+        [
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0f}" height="{height:.0f}" '
+            f'viewBox="{left:.0f} {top:.0f} {width:.0f} {height:.0f}" '
+            'font-family="Helvetica, Arial, sans-serif" role="img" aria-label="The learned graph">',
+            f'<rect {frame} fill="white"/>',
+            # The strongest come first in the table, and belong on top.
+            *reversed(arrows),
+            *(_node(name, x, y) for name, (x, y) in positions.items()),
+            _legend(edges, left + MARGIN, bottom + 12),
+            "</svg>\n",
+        ]
+    )
+
+
+def line_widths(edges: pd.DataFrame) -> Floats:
+    strengths = edges["strength"].abs().to_numpy(dtype=float)
+    return 0.7 + 2.8 * strengths / (strengths.max(initial=0) or 1)
+
+
+def escaped(text: object) -> str:
+    """Text that stays text in XML and HTML."""
+    return html.escape(without_controls(str(text)))
+
+
+def without_controls(text: str) -> str:
+    """XML cannot hold these characters, even escaped."""
+    return re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "\ufffd", text)
+
+
+def _controls(centres: Floats, sources: Ints, targets: Ints) -> Floats:
+    """For each edge, the control point of the flattest curve that meets the fewest boxes."""
+    starts, ends = centres[sources], centres[targets]
+    controls = (starts + ends) / 2
+    if len(sources) * len(centres) > MOST_TO_BEND:
+        return controls
+    t = np.linspace(0, 1, 9)[:, None]
+    for edge, (start, end) in enumerate(zip(starts, ends, strict=True)):
+        dx, dy = end - start
+        tried = controls[edge] + np.outer(BENDS, [dy, -dx]) / max(np.hypot(dx, dy), 1)
+        curves = ((1 - t) ** 2 * start + 2 * t * (1 - t) * tried[:, None] + t**2 * end)[:, :, None]
+        boxes = np.delete(centres, [sources[edge], targets[edge]], axis=0)
+        hits = through_boxes(curves[:, :-1], curves[:, 1:], boxes).any(axis=1).sum(axis=1)
+        controls[edge] = tried[hits.argmin()]
+    return controls
+
+
+def _rim(centres: Floats, towards: Floats, half: Floats) -> Floats:
+    """Where a line from each centre leaves its box."""
+    reach = np.abs((towards - centres) / half).max(axis=1, keepdims=True, initial=1)
+    return centres + (towards - centres) / reach
+
+
+def _arrow(
+    start: list[float], control: list[float], end: list[float], width: float, colour: str, directed: bool
+) -> str:
+    # As complex numbers, points turn by a quarter when multiplied by 1j.
+    first, middle, tip = complex(*start), complex(*control), complex(*end)
+    head = (tip - middle) / (abs(tip - middle) or 1) * (6 + 1.8 * width) * directed
+    path = f"M{_point(first)} Q{_point(middle)} {_point(tip - 0.9 * head)}"
+    line = f'<path d="{path}" fill="none" stroke="{colour}" stroke-width="{width:.1f}"'
+    if not directed:
+        return f'{line} stroke-dasharray="6 4"/>'
+    corners = " ".join(_point(tip - head * turn) for turn in (0, 1 + 0.42j, 1 - 0.42j))
+    return f'{line}/><polygon points="{corners}" fill="{colour}"/>'
+
+
+def _point(point: complex) -> str:
+    return f"{point.real:.1f},{point.imag:.1f}"
+
+
+def _node(name: str, x: float, y: float) -> str:
+    # A long name wraps and shrinks: a figure for a paper must not cut it short.
+    letter = 0.7 if name.isupper() else 0.56
+    for size in (15, 13, 11, 9.5, 8, 6, 4):
+        lines = textwrap.wrap(name, int((NODE_WIDTH - 8) / (letter * size)), drop_whitespace=False)
+        if len(lines) * size * 1.1 <= NODE_HEIGHT - 4 and (len(lines) == 1 or size <= 11):
+            break
+    spans = "".join(
+        f'<tspan x="{x:.1f}" y="{y + size * (1.1 * (row - (len(lines) - 1) / 2) + 0.35):.1f}">'
+        f"{escaped(line)}</tspan>"
+        for row, line in enumerate(lines)
+    )
+    return (
+        f'<g class="node"><title>{escaped(name)}</title>'
+        f'<rect x="{x - NODE_WIDTH / 2:.1f}" y="{y - NODE_HEIGHT / 2:.1f}" width="{NODE_WIDTH}" '
+        f'height="{NODE_HEIGHT}" rx="7" fill="#f2f5f8" stroke="{MUTED}"/>'
+        f'<text font-size="{size}" text-anchor="middle" fill="{INK}">{spans}</text></g>'
+    )
+
+
+def _legend(edges: pd.DataFrame, x: float, y: float) -> str:
+    keys = [
+        ("positive weight", POSITIVE, True, (edges["weight"] >= 0).any()),
+        ("negative weight", NEGATIVE, True, (edges["weight"] < 0).any()),
+        ("direction unknown", MUTED, False, not edges["directed"].all()),
+    ]
+    parts = []
+    for label, colour, directed, needed in keys:
+        if needed:
+            parts.append(_arrow([x, y], [x + 10, y], [x + 28, y], 2, colour, directed))
+            parts.append(f'<text x="{x + 34:.1f}" y="{y + 4:.1f}">{label}</text>')
+            x += 50 + 5.6 * len(label)
+    parts.append(
+        f'<text x="{x:.1f}" y="{y + 4:.1f}">{"wider is stronger" if len(edges) else "no edges"}</text>'
+    )
+    return f'<g class="legend" font-size="12" fill="{MUTED}">{"".join(parts)}</g>'

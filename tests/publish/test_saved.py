@@ -1,0 +1,123 @@
+import io
+import json
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from dagscope.analysis import Analysis, Origin
+from dagscope.data.dataset import Dataset
+from dagscope.errors import InputError
+from dagscope.graph.knowledge import Knowledge
+from dagscope.publish.saved import load_analysis, saved_bytes
+from dagscope.settings import Settings
+
+# Made-up numbers, saved by dagscope 0.1.0. Every later version must still open this file: never remake it.
+VERSION_1 = Path(__file__).with_name("version_1.dagscope")
+
+
+def full_analysis():
+    """An analysis with nothing left at its default."""
+    blocks = np.sin(np.arange(108.0) ** 2).round(3).reshape(3, 12, 3)
+    labels = (
+        pd.date_range("2025-03-30", periods=12, freq="h", tz="Europe/London", name="time"),
+        pd.date_range("2025-01-06", periods=12),
+        pd.Index(list("abcdefghijkl")),
+    )
+    knowledge = Knowledge([["Größe"], ["=SUM(A1)"]], [1], [("1", "Größe")], [("Größe", "=SUM(A1)")])
+    return Analysis(
+        "Simulated <b>data</b>",
+        Dataset(("Größe", "1", "=SUM(A1)"), ("a", "b", "c"), tuple(blocks), "log", labels),
+        Settings("mc", search="exhaustive", vote="60", knowledge=knowledge, seed=7),
+        Origin(files=("a.csv", "b.csv", "c.csv"), options={"transform": "log", "drop": ["x"]}),
+        lam=0.1 + 0.2,
+        left_out=("b",),
+        reference=pd.DataFrame({"source": ["1"], "target": ["Größe"], "directed": [False]}),
+        positions={"1": (10.5, -20.0)},
+        simulated=True,
+    )
+
+
+def assert_same(opened, analysis):
+    assert opened.data.fingerprint == analysis.data.fingerprint
+    assert all(block.flags.writeable for block in opened.data.blocks)
+    for ours, theirs in zip(opened.data.row_labels or (), analysis.data.row_labels or (), strict=True):
+        assert ours.equals(theirs) and ours.name == theirs.name
+    for name in Analysis.__dataclass_fields__.keys() - {"data", "reference"}:
+        assert getattr(opened, name) == getattr(analysis, name), name
+    assert opened.reference is analysis.reference or opened.reference.equals(analysis.reference)
+
+
+def altered(parts=None, **changes):
+    file = io.BytesIO()
+    with zipfile.ZipFile(VERSION_1) as original, zipfile.ZipFile(file, "w") as archive:
+        manifest = json.dumps(json.loads(original.read("analysis.json")) | changes)
+        contents = {name: original.read(name) for name in original.namelist()} | {"analysis.json": manifest}
+        for name, content in (contents | (parts or {})).items():
+            archive.writestr(name, content)
+    return ("mine.dagscope", file.getvalue())
+
+
+def test_everything_comes_back():
+    full = full_analysis()
+    bare = Analysis("", replace(full.data, row_labels=None), Settings("pic"))
+    for analysis in (full, bare):
+        assert_same(load_analysis(("saved", saved_bytes(analysis))), analysis)
+
+
+def test_a_version_1_file_opens():
+    assert_same(load_analysis(VERSION_1), full_analysis())
+
+
+def test_a_newer_file_asks_for_an_upgrade():
+    with pytest.raises(InputError, match=r"mine\.dagscope: A newer dagscope .* format 2.* upgrade"):
+        load_analysis(altered(version=2, settings="of another shape"))
+
+
+def test_a_file_past_the_limits_is_refused_before_its_data_is_read():
+    with pytest.raises(InputError, match="limit"):
+        load_analysis(altered(rows=[10**10] * 3))
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"format": "other"},
+        {"rows": [12, 12, 11], "row_labels": None},
+        {"variables": ["a", "a", "b"]},
+        {"transform": "cube"},
+        {"lambda": -1},
+        {"left_out": ["a", "b", "c"]},
+        {"positions": {"1": [None, 0]}},
+        {"reference": {"from": ["1"]}},
+        {"settings": None},
+    ],
+)
+def test_parts_that_do_not_fit_together(changes):
+    with pytest.raises(InputError, match="damaged"):
+        load_analysis(altered(**changes))
+
+
+@pytest.mark.parametrize("array", [np.full((12, 3), None), np.full((12, 3), np.nan)])
+def test_only_finite_numbers_are_read(array):
+    content = io.BytesIO()
+    np.save(content, array)
+    with pytest.raises(InputError, match="damaged"):
+        load_analysis(altered({"domain_0.npy": content.getvalue()}))
+
+
+def test_a_cut_or_corrupted_file_is_refused_or_unharmed():
+    content = VERSION_1.read_bytes()
+    for place in range(0, len(content), 7):
+        with pytest.raises(InputError):
+            load_analysis(("cut", content[:place]))
+        try:
+            opened = load_analysis(
+                ("hit", content[:place] + bytes([content[place] ^ 0x55]) + content[place + 1 :])
+            )
+        except InputError:
+            continue
+        assert_same(opened, full_analysis())
