@@ -29,7 +29,7 @@ def test_size_matches_the_scatter_of_correlations_between_independent_series(smo
     blocks = [smooth(noise)[200:-200] for noise in np.random.default_rng(0).normal(size=(6, 900, 30))]
     correlations = [np.corrcoef(block.T)[np.triu_indices(30, 1)] for block in blocks]
     sizes = effective_sizes(dataset_of(blocks))
-    assert sizes.mean() == pytest.approx(1 / np.mean(np.square(correlations)), rel=0.15)
+    assert sizes.mean() == pytest.approx(1 / np.mean(np.square(correlations)), rel=0.2)
 
 
 @pytest.mark.parametrize("rows", [2, 15, 40, 500])

@@ -62,9 +62,10 @@ def _redundancy(block: Floats) -> float:
     padded = 1 << (rows + lags).bit_length()
     power = np.abs(np.fft.rfft(_standardised(block).T, padded)) ** 2
     correlations = np.fft.irfft(power)[:, 1 : lags + 1] / rows
-    # Sampling noise adds a share 1/n of the whole sum at each lag.
-    inflation = 1 + 2 * np.sum(1 - np.arange(1, lags + 1) / rows) / rows
-    return max(float(1 + 2 * np.mean(np.sum(correlations**2, axis=1))) / inflation, 1.0)
+    overlap = 1 - np.arange(1, lags + 1) / rows
+    total = 1 + 2 * np.mean(correlations**2, axis=0) @ (1 / overlap)
+    # Sampling noise adds a share 1/n of the whole sum at each lag beyond the series' memory.
+    return max(float(total) / (1 + 2 * max(lags - total + 1, 0) / rows), 1.0)
 
 
 def _standardised(block: Floats) -> Floats:

@@ -1,0 +1,1 @@
+"""PIC: the principle of independent changes, as a likelihood."""
