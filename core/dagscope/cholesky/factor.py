@@ -1,0 +1,73 @@
+"""The linear algebra of the homotopy: products with Gram rows, and a factor of the active block.
+
+``factor`` is the lower-triangular W with ``WᵀW = G_AA⁻¹``. Unlike a triangular solve, a product with W
+has no chain of dependent steps. Vectors are rows of the matrix ``work``, zero past their length.
+"""
+
+import math
+
+from numba import njit
+
+from dagscope.arrays import Floats, Ints
+from dagscope.cholesky.lanes import LANES, load, spread, store, total
+
+# For functions that only kernels call. They allocate nothing, so they need no reference counts.
+inner = njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False)
+
+
+@inner
+def combine(
+    table: Floats, rows: Ints, count: int, work: Floats, shares: int, out: Floats, into: int, width: int
+) -> None:
+    """``out[into] = Σ work[shares, i] · table[rows[i]]`` over ``i < count``, in the first ``width`` columns."""
+    for j in range(0, width, LANES):
+        store(out, into, j, spread(0.0))
+    for i in range(0, count, 4):
+        a, b, c, d = rows[i], rows[i + 1], rows[i + 2], rows[i + 3]
+        of_a, of_b = spread(work[shares, i]), spread(work[shares, i + 1])
+        of_c, of_d = spread(work[shares, i + 2]), spread(work[shares, i + 3])
+        for j in range(0, width, LANES):
+            half = load(out, into, j) + of_a * load(table, a, j) + of_b * load(table, b, j)
+            store(out, into, j, half + of_c * load(table, c, j) + of_d * load(table, d, j))
+
+
+@inner
+def solve(factor: Floats, size: int, work: Floats, given: int, into: int) -> float:
+    """``work[into] = G_AA⁻¹ work[given]``. Returns the inner product of the two."""
+    for j in range(0, size + 4, LANES):
+        store(work, into, j, spread(0.0))
+    product = 0.0
+    for i in range(0, size, 4):
+        a = b = c = d = spread(0.0)
+        for j in range(0, i + 4, LANES):
+            x = load(work, given, j)
+            a, b = a + x * load(factor, i, j), b + x * load(factor, i + 1, j)
+            c, d = c + x * load(factor, i + 2, j), d + x * load(factor, i + 3, j)
+        of_a, of_b, of_c, of_d = total(a), total(b), total(c), total(d)
+        product += of_a * of_a + of_b * of_b + of_c * of_c + of_d * of_d
+        a, b, c, d = spread(of_a), spread(of_b), spread(of_c), spread(of_d)
+        for j in range(0, i + 4, LANES):
+            half = load(work, into, j) + a * load(factor, i, j) + b * load(factor, i + 1, j)
+            store(work, into, j, half + c * load(factor, i + 2, j) + d * load(factor, i + 3, j))
+    return product
+
+
+@inner
+def remove(factor: Floats, size: int, place: int, work: Floats, spare: int) -> None:
+    """Take the variable at ``place`` out of the factor, by Givens rotations that gather its column."""
+    for j in range(0, size + 1, LANES):
+        store(work, spare, j, load(factor, place, j))
+    gathered = factor[place, place]
+    for i in range(place + 1, size):
+        length = math.sqrt(gathered**2 + factor[i, place] ** 2)
+        cosine, sine = spread(gathered / length), spread(factor[i, place] / length)
+        gathered = length
+        for j in range(0, i + 1, LANES):
+            row, rest = load(factor, i, j), load(work, spare, j)
+            store(factor, i - 1, j, cosine * row - sine * rest)
+            store(work, spare, j, cosine * rest + sine * row)
+    for i in range(place, size - 1):
+        for j in range(place, i + 2, LANES):
+            store(factor, i, j, load(factor, i, j + 1))
+    for j in range(0, size, LANES):
+        store(factor, size - 1, j, spread(0.0))

@@ -1,0 +1,151 @@
+"""L at each of many λ, for CSCS and its two rivals.
+
+CSCS minimises ``tr(LᵀL S) − 2 log|L| + λ Σ_{j<i} |L_ij|`` over lower-triangular L. The objective is a
+sum over the rows of L, so runs of rows go to workers.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_array
+
+from dagscope.arrays import Floats
+from dagscope.cholesky.homotopy import CERTIFIED, COLLAPSED, SPARSE_CHOLESKY
+from dagscope.cholesky.problem import Problem, Rules, prepare
+from dagscope.cholesky.rows import Rows, solve_rows
+from dagscope.errors import InputError
+from dagscope.parallel import DEFAULT_RUNNER, Runner
+
+
+class CholeskyPath(Sequence[csr_array]):
+    """``path[i]`` is L at ``lambdas[i]``, in the data's units: ``LᵀL`` estimates the inverse covariance.
+
+    The first ``solved`` of them are certified. Asking for a later one raises ``InputError(failure)``.
+    """
+
+    def __init__(self, problem: Problem, lambdas: Floats, parts: list[Rows]) -> None:
+        self.lambdas, self.mean, self._parts = lambdas, problem.mean, parts
+        self._starts = [np.concatenate([[0], part.counts.sum(axis=1).cumsum()]).tolist() for part in parts]
+        self._ends = np.zeros((len(lambdas), problem.width + 1), dtype=np.int32)
+        np.cumsum(np.hstack([part.counts for part in parts]), axis=1, out=self._ends[:, 1:])
+        states = np.hstack([part.states for part in parts])
+        failed = np.flatnonzero((states != CERTIFIED).any(axis=1))
+        self.solved = int(failed[0]) if len(failed) else len(lambdas)
+        self.failure = _explain(problem, lambdas[failed[0]], states[failed[0]]) if len(failed) else ""
+
+    def __len__(self) -> int:
+        return len(self.lambdas)
+
+    def __getitem__(self, index: Any) -> Any:
+        stop = range(len(self))[index]
+        if isinstance(stop, range):
+            return [self[each] for each in stop]
+        if stop >= self.solved:
+            raise InputError(self.failure)
+        spans = [(part, slice(*at[stop : stop + 2])) for part, at in zip(self._parts, self._starts, strict=True)]
+        values = np.concatenate([part.values[span] for part, span in spans])
+        columns = np.concatenate([part.columns[span] for part, span in spans])
+        return csr_array((values, columns, self._ends[stop].copy()), shape=(len(self.mean),) * 2)
+
+    @property
+    def parent_counts(self) -> np.ndarray:
+        """Shape (λ, variables)."""
+        return np.diff(self._ends) - 1
+
+    @property
+    def nbytes(self) -> int:
+        return sum(part.values.nbytes + part.columns.nbytes + part.counts.nbytes for part in self._parts)
+
+
+def cscs_path(
+    X: ArrayLike,
+    lambdas: ArrayLike,
+    standardize: bool = True,
+    n_jobs: int | None = None,
+    *,
+    solver: str = "path",
+    scheduler: str | None = None,
+) -> CholeskyPath:
+    """The CSCS estimate of L at each of ``lambdas``, which descend. ``X`` is rows by ordered variables.
+
+    With ``standardize``, λ acts on standardised variables, so that units cannot change the graph.
+    """
+    path = cholesky_path(X, lambdas, standardize=standardize, solver=solver, runner=Runner(n_jobs, scheduler))
+    if path.failure:
+        raise InputError(path.failure)
+    return path
+
+
+def cholesky_path(
+    X: ArrayLike,
+    lambdas: ArrayLike,
+    *,
+    estimator: str = "cscs",
+    standardize: bool = True,
+    solver: str = "path",
+    rules: Rules | None = None,
+    runner: Runner = DEFAULT_RUNNER,
+) -> CholeskyPath:
+    """As ``cscs_path``, for any of ``ESTIMATORS``. Where the estimator fails, the path ends early."""
+    lambdas = checked_lambdas(lambdas)
+    if solver not in ("path", "descent"):
+        raise InputError(f"There is no solver {solver!r}. Choose from path, descent.")
+    problem = prepare(X, estimator, standardize, rules)
+    costs = row_seconds(problem.size, problem.width, lambdas[-1] * np.median(problem.weights), solver)
+    runs = _runs(costs)
+    # The dearest rows go first, so that no worker is left with a long task at the end.
+    parts = runner.map(
+        solve_rows, (problem, lambdas, solver), runs[::-1], activity="Fitting rows", seconds=costs.sum()
+    )
+    return CholeskyPath(problem, lambdas, parts[::-1])
+
+
+def checked_lambdas(lambdas: ArrayLike) -> Floats:
+    try:
+        checked = np.array(lambdas, dtype=float, ndmin=1)
+    except (TypeError, ValueError):
+        raise InputError(f"λ must be a number, not {lambdas!r}.") from None
+    if checked.ndim != 1 or not checked.size or not (np.isfinite(checked) & (checked >= 0)).all():
+        raise InputError("λ must be one or more finite numbers, 0 or above.")
+    if (np.diff(checked) > 0).any():
+        raise InputError("The values of λ must descend.")
+    return checked
+
+
+def row_seconds(size: int, width: int, lam: float, solver: str = "path") -> Floats:
+    """A guess at each row's time, from how many parents noise alone would give it at λ."""
+    k = np.arange(width)
+    by_chance = k * np.exp(-min(0.4 * lam * size**0.5 + lam * lam * size / 12, 50))
+    parents = np.minimum(k, 4 + 1 / (1 / (by_chance + 1e-9) + 1 / size))
+    passes = parents + (2 * size if width > 6000 else 0)
+    seconds = 3e-6 + parents * (2e-7 + 6e-11 * (k + 2 * parents) * passes)
+    return seconds * (100 if solver == "descent" else 1)
+
+
+def _runs(costs: Floats) -> list[range]:
+    """Runs of rows of about equal cost, each short enough for progress, cancelling and small buffers."""
+    share = np.maximum(costs / np.clip(costs.sum() / 48, 0.01, 0.25), 1 / 256).cumsum()
+    cuts = np.flatnonzero(np.diff(np.floor(share))) + 1
+    return [range(*ends) for ends in pairwise([0, *cuts.tolist(), len(costs)])]
+
+
+def _explain(problem: Problem, lam: float, states: np.ndarray) -> str:
+    if (states == COLLAPSED).any():
+        column = f"variable {(states == COLLAPSED).argmax() + 1} of {problem.width}"
+        if problem.estimator == SPARSE_CHOLESKY:
+            return (
+                f"Sparse Cholesky fails at λ = {lam:.4g}: the noise variance of {column} collapses to 0. "
+                "Use a larger λ, or CSCS, which cannot collapse."
+            )
+        remedy = "Use a λ above 0." if lam == 0 else "Require fewer edges into it."
+        return (
+            f"At λ = {lam:.4g} there is no estimate: the covariance is singular, and {column} is an exact "
+            f"combination of earlier ones. {remedy}"
+        )
+    return (
+        f"At λ = {lam:.4g} the solution cannot be certified, because the variables are too nearly dependent. "
+        "Use a larger λ, and the exact path as the solver."
+    )

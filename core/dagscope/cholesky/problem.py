@@ -1,0 +1,149 @@
+"""Data made ready for the row solvers: standardised, with its penalties and allowed edges."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from dagscope.arrays import Bools, Floats, Ints
+from dagscope.cholesky.homotopy import FORBIDDEN, REQUIRED
+from dagscope.cholesky.lanes import padded_zeros
+from dagscope.errors import InputError
+
+ESTIMATORS = ("cscs", "sparse-cholesky", "sparse-dag")
+#: Up to this many variables the correlation matrix is kept (290 MB). Past it, rows are computed as needed.
+WIDEST_GRAM = 6000
+
+
+@dataclass(frozen=True)
+class Rules:
+    """Edges that must or must not be drawn, by position, in memory that does not grow as p².
+
+    ``forbidden`` and ``required`` have one ``(source, target)`` a row. Variables with the same
+    positive number in ``groups`` are never joined.
+    """
+
+    forbidden: Ints = field(default_factory=lambda: np.empty((0, 2), dtype=np.int64))
+    required: Ints = field(default_factory=lambda: np.empty((0, 2), dtype=np.int64))
+    groups: Ints | None = None
+
+    @classmethod
+    def from_masks(cls, allowed: Bools, required: Bools | None = None) -> "Rules":
+        """From masks whose ``[i, j]`` is about the edge i → j."""
+        forbidden = np.argwhere(~allowed)
+        return cls(forbidden) if required is None else cls(forbidden, np.argwhere(required))
+
+    def select(self, kept: Ints, width: int) -> "Rules":
+        """The rules among the ``kept`` of ``width`` variables, numbered in that order."""
+        place = np.full(width, -1)
+        place[kept] = np.arange(len(kept))
+        forbidden, required = (e[(e >= 0).all(axis=1)] for e in (place[self.forbidden], place[self.required]))
+        return Rules(forbidden, required, None if self.groups is None else self.groups[kept])
+
+    def codes(self, rows: range) -> NDArray[np.int8]:
+        """``[k − rows.start, j]`` is the rule for the edge j → k, where j < k."""
+        codes = np.zeros((len(rows), rows.stop), dtype=np.int8)
+        if self.groups is not None:
+            own = self.groups[rows, None]
+            codes[(own > 0) & (own == self.groups[: rows.stop])] = FORBIDDEN
+        for code, (sources, targets) in ((FORBIDDEN, self.forbidden.T), (REQUIRED, self.required.T)):
+            here = (sources < targets) & (targets >= rows.start) & (targets < rows.stop)
+            codes[targets[here] - rows.start, sources[here]] = code
+        return codes
+
+
+@dataclass(frozen=True)
+class Problem:
+    """``source`` is the padded correlation matrix or, if ``wide``, the data with columns of unit length.
+
+    The solvers always work on standardised variables. A penalty on L in the data's own units is a
+    penalty of ``weights = 1 / deviation`` there, so extreme units cost no accuracy.
+    """
+
+    source: Floats
+    wide: bool
+    size: int
+    mean: Floats
+    deviation: Floats
+    weights: Floats
+    estimator: int
+    rules: Rules | None
+
+    @property
+    def width(self) -> int:
+        return len(self.mean)
+
+    def correlations(self, rows: Ints | slice, columns: Ints | slice) -> Floats:
+        if self.wide:
+            return self.source[:, rows].T @ self.source[:, columns]
+        return self.source[rows][:, columns]
+
+    def penalties(self, rows: range) -> Floats:
+        """The weight on each ``|β_j|`` of these rows: infinite where there can be no edge, 0 where there must."""
+        penalties = np.where(np.tri(len(rows), rows.stop, rows.start - 1), self.weights[: rows.stop], np.inf)
+        if self.rules is not None:
+            codes = self.rules.codes(rows)
+            penalties[codes == FORBIDDEN], penalties[codes == REQUIRED] = np.inf, 0.0
+        return penalties
+
+    def row_factors(self) -> Floats:
+        """What multiplies λ in each row, since the rivals' objectives depend on the effect's units."""
+        return self.weights ** (0, -1, 1)[self.estimator]
+
+    def lambda_max(self) -> float:
+        """The λ from which no edge is drawn. Required edges are left out of account."""
+        top = 0.0
+        for start in range(0, self.width, 128):
+            rows = range(start, min(start + 128, self.width))
+            penalties = self.penalties(rows)
+            penalties[penalties == 0] = np.inf
+            pulls = np.abs(self.correlations(slice(start, rows.stop), slice(rows.stop))) / penalties
+            top = max(top, 2 * (pulls.max(axis=1) / self.row_factors()[rows]).max())
+        return float(top)
+
+
+def as_table(X: ArrayLike) -> Floats:
+    """``X`` as finite floats, rows by variables."""
+    try:
+        if np.iscomplexobj(X):
+            raise TypeError("they are complex")
+        table = np.asarray(X, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The data must be real numbers: {error}.") from None
+    if table.ndim != 2 or len(table) < 2 or not table.size:
+        raise InputError(f"The data must be a table of 2 or more rows, but its shape is {table.shape}.")
+    if not np.isfinite(table).all():
+        column = np.isfinite(table).all(axis=0).argmin()
+        raise InputError(f"{_column(X, column)} has missing or infinite values.")
+    return table
+
+
+def prepare(
+    X: ArrayLike, estimator: str = "cscs", standardize: bool = True, rules: Rules | None = None
+) -> Problem:
+    if estimator not in ESTIMATORS:
+        raise InputError(f"There is no estimator {estimator!r}. Choose from {', '.join(ESTIMATORS)}.")
+    table = as_table(X)
+    size, width = table.shape
+    reach = np.ptp(table, axis=0)
+    if not reach.all():
+        raise InputError(f"{_column(X, reach.argmin())} is constant. Leave it out.")
+    mean = table.mean(axis=0)
+    source = padded_zeros(size, width)
+    unit = np.subtract(table, mean, out=source[:, :width])
+    unit /= reach  # Squares of very large or small units would overflow.
+    length = np.sqrt(np.einsum("ij,ij->j", unit, unit))
+    unit /= length
+    deviation = reach * (length / np.sqrt(size))
+    wide = width > max(WIDEST_GRAM, size)
+    if not wide:
+        source = np.matmul(source.T, source, out=padded_zeros(source.shape[1], width))
+        np.fill_diagonal(source, 1.0)
+    weights = np.ones(width) if standardize else 1 / deviation
+    return Problem(source, wide, size, mean, deviation, weights, ESTIMATORS.index(estimator), rules)
+
+
+def _column(X: ArrayLike, position: np.integer) -> str:
+    names: Sequence[str] | None = getattr(X, "columns", None)
+    return f"Column {position} (counting from 0)" if names is None else f"Column {names[position]!r}"

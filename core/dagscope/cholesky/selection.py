@@ -1,0 +1,156 @@
+"""Choosing λ: the grid, cross-validation and BIC."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from statistics import NormalDist
+from typing import Generic, Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from dagscope.arrays import Floats
+from dagscope.cholesky.path import CholeskyPath, checked_lambdas, cholesky_path
+from dagscope.cholesky.problem import Rules, as_table, prepare
+from dagscope.data.checks import is_constant
+from dagscope.errors import InputError
+from dagscope.parallel import DEFAULT_RUNNER, Runner
+
+STOPS = 40
+FOLDS = 5
+# About the most edges that noise alone may draw at the grid's low end. It bounds time and memory.
+CHANCE_EDGES = 100_000
+SCORE_NAMES = {"cv": "Held-out negative log-likelihood per row", "bic": "BIC"}
+
+
+class Solved(Protocol):
+    lambdas: Floats
+    solved: int
+    failure: str
+
+
+Path = TypeVar("Path", bound=Solved)
+
+
+@dataclass(frozen=True)
+class Choice(Generic[Path]):
+    """A path on all the rows, and a score at each λ: lower is better, and NaN where there is none."""
+
+    path: Path
+    scores: Floats
+
+    @property
+    def best(self) -> int:
+        return int(np.nan_to_num(self.scores, nan=np.inf).argmin())
+
+    @property
+    def lam(self) -> float:
+        return float(self.path.lambdas[self.best])
+
+
+def choose_lambda(
+    X: ArrayLike,
+    lambdas: ArrayLike | None = None,
+    *,
+    estimator: str = "cscs",
+    selection: str = "cv",
+    folds: int = FOLDS,
+    standardize: bool = True,
+    solver: str = "path",
+    rules: Rules | None = None,
+    runner: Runner = DEFAULT_RUNNER,
+) -> Choice[CholeskyPath]:
+    """Score each of ``lambdas``, or a grid that suits the data. ``.path[.best]`` is the chosen L."""
+    if selection not in SCORE_NAMES:
+        raise InputError(f"selection cannot be {selection!r}. Choose from {', '.join(SCORE_NAMES)}.")
+    table = as_table(X)
+
+    def trace(rows: Floats, grid: Floats, among: Rules | None, part: Runner) -> CholeskyPath:
+        return cholesky_path(
+            rows, grid, estimator=estimator, standardize=standardize, solver=solver, rules=among, runner=part
+        )
+
+    def evaluate(grid: Floats) -> Choice[CholeskyPath]:
+        tests = fold_rows(len(table), folds) if selection == "cv" else []
+        parts = stages(runner, 1 + len(tests))
+        path = trace(table, grid, rules, parts[0])
+        if not path.solved:
+            raise InputError(path.failure)
+        if selection == "bic":
+            return Choice(path, bic(path, table))
+        scores = np.where(np.arange(len(grid)) < path.solved, 0.0, np.nan)
+        for test, part in zip(tests, parts[1:], strict=True):
+            training = np.delete(table, test, axis=0)
+            # A rare count can be constant without this fold. It then says nothing about λ.
+            kept = np.flatnonzero(~is_constant(training))
+            if len(kept):
+                trained = trace(training[:, kept], grid, rules and rules.select(kept, table.shape[1]), part)
+                scores += loss(trained, table[test][:, kept]) / len(table)
+        return Choice(path, scores)
+
+    if lambdas is not None:
+        return evaluate(checked_lambdas(lambdas))
+    top = prepare(X, estimator, standardize, rules).lambda_max()
+    unit = 1.0 if standardize else top / max(prepare(table, estimator, True, rules).lambda_max(), 1e-12)
+    return search(evaluate, lambda_grid(top, *table.shape, unit))
+
+
+def lambda_grid(top: float, size: int, width: int, unit: float = 1.0) -> Floats:
+    """From ``top`` down to where noise alone would fill much of the graph, evenly in the logarithm.
+
+    Noise gives a standardised correlation a deviation of ``1/√size``, and an edge enters at λ/2.
+    ``unit`` converts a standardised λ to the λ in use.
+    """
+    top = top if top > 1e-9 * unit else unit or 1.0
+    share = min(0.9 if size > width else 0.5, 2 * CHANCE_EDGES / width**2)
+    bottom = unit * 2 * NormalDist().inv_cdf(1 - share / 2) / size**0.5
+    return np.geomspace(top, min(bottom or top, top / 2), STOPS)
+
+
+def search(evaluate: Callable[[Floats], Choice[Path]], grid: Floats) -> Choice[Path]:
+    """Score the grid, and carry it further down while the score still falls at its end."""
+    choice = evaluate(grid)
+    for _ in range(4):
+        if choice.best < len(grid) - 1 or choice.scores[-2] - choice.scores[-1] < 1e-4:
+            break
+        grid = np.append(grid, grid[-1] * (grid[-1] / grid[-2]) ** np.arange(1, 11))
+        choice = evaluate(grid)
+    return choice
+
+
+def fold_rows(size: int, folds: int = FOLDS) -> list[slice]:
+    """Runs of neighbouring rows. In a time series, shuffled folds would hold out near copies of the rest."""
+    if size < 3:
+        raise InputError(f"Cross-validation needs 3 rows, but there are {size}. Set λ by hand.")
+    if folds < 2:
+        raise InputError("Cross-validation needs 2 or more folds.")
+    count = size if size < 4 else min(folds, size)
+    return [slice(size * fold // count, size * (fold + 1) // count) for fold in range(count)]
+
+
+def stages(runner: Runner, count: int) -> list[Runner]:
+    """Runners whose progress, one after another, fills ``runner``'s once."""
+
+    def stage(done: int) -> Runner:
+        return replace(runner, progress=lambda share, _: runner.report((done + share) / count, "Choosing λ"))
+
+    return [stage(done) for done in range(count)]
+
+
+def loss(path: CholeskyPath, rows: Floats) -> Floats:
+    """The Gaussian negative log-likelihood of these rows at each λ."""
+    centred = np.ascontiguousarray((rows - path.mean).T)
+    losses = np.full(len(path), np.nan)
+    for stop in range(path.solved):
+        factor = path[stop]
+        white = (factor @ centred).ravel()
+        # The diagonal ends each row.
+        log_density = np.log(factor.data[factor.indptr[1:] - 1] / np.sqrt(2 * np.pi)).sum()
+        losses[stop] = white @ white / 2 - len(rows) * log_density
+    return losses
+
+
+def bic(path: CholeskyPath, rows: Floats) -> Floats:
+    """NaN once a variable has half as many parents as there are rows: near a perfect fit, BIC has no floor."""
+    parents = path.parent_counts
+    scores = 2 * loss(path, rows) + np.log(len(rows)) * (parents + 1).sum(axis=1)
+    return np.where(parents.max(axis=1) <= len(rows) / 2, scores, np.nan)
