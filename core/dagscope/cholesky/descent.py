@@ -48,7 +48,9 @@ def descend(estimator: int, block: Floats, penalties: Floats, x: Floats, sweeps:
         for j in range(k + (estimator == CSCS)):
             others = product[j] - block[j, j] * x[j]
             if j < k:
-                new = math.copysign(max(abs(others) - penalties[j] * variance / 2, 0.0), -others) / block[j, j]
+                new = (
+                    math.copysign(max(abs(others) - penalties[j] * variance / 2, 0.0), -others) / block[j, j]
+                )
             else:
                 new = (math.sqrt(others * others + 4 * block[k, k]) - others) / (2 * block[k, k])
             if new != x[j]:

@@ -81,7 +81,12 @@ class CSCS(_SparseCholesky):
         if np.ndim(self.lam):
             raise InputError("lam must be one number. For several, use cscs_path or CSCSCV.")
         path = cscs_path(
-            self._table(X), self.lam, self.standardize, self.n_jobs, solver=self.solver, scheduler=self.scheduler
+            self._table(X),
+            self.lam,
+            self.standardize,
+            self.n_jobs,
+            solver=self.solver,
+            scheduler=self.scheduler,
         )
         return self._keep(path.mean, path[0])
 

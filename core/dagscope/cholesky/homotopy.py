@@ -16,7 +16,17 @@ from numpy.typing import NDArray
 
 from dagscope.arrays import Floats, Ints
 from dagscope.cholesky.factor import combine, inner, remove, solve
-from dagscope.cholesky.lanes import LANES, count_from, if_greater, largest, load, magnitude, spread, store, total
+from dagscope.cholesky.lanes import (
+    LANES,
+    count_from,
+    if_greater,
+    largest,
+    load,
+    magnitude,
+    spread,
+    store,
+    total,
+)
 
 CSCS, SPARSE_CHOLESKY, SPARSE_DAG = range(3)
 FREE, FORBIDDEN, REQUIRED = range(3)
@@ -65,6 +75,7 @@ def trace_rows(
         own = most if wide else k
         if wide:
             _correlate(source, k, counting, work, table, own, k + 1)
+            table[own, k] = 1.0
         for j in range(0, k + 1, LANES):
             store(work, BASE, j, load(table, own, j))
             store(work, SLOPE, j, spread(0.0))
@@ -97,7 +108,19 @@ def trace_rows(
                     if wanted < h * (1 - 1e-12):
                         break
                     residual = drift + _write(
-                        work, active, ranked, size, k, wanted, diagonal, scale, values, columns, ends, stop, row
+                        work,
+                        active,
+                        ranked,
+                        size,
+                        k,
+                        wanted,
+                        diagonal,
+                        scale,
+                        values,
+                        columns,
+                        ends,
+                        stop,
+                        row,
                     )
                     if residual * 2 * (1 if estimator == SPARSE_DAG else diagonal) < TOLERANCE:
                         states[stop, row] = CERTIFIED
@@ -119,7 +142,9 @@ def trace_rows(
                 size -= 1
             else:
                 work[BOUND, entering] = math.inf
-                if size == most or not _enter(table, factor, work, active, rows, ranked, size, entering, pull):
+                if size == most or not _enter(
+                    table, factor, work, active, rows, ranked, size, entering, pull
+                ):
                     # It adds nothing to the active ones. The certificate still has to cover it.
                     work[BOUND, entering] = weights[entering] * (1 + 1e-9) if waiting < 0 else math.inf
                     h = h if waiting >= 0 else 0.0
@@ -141,7 +166,9 @@ def trace_rows(
 
 
 @inner
-def _correlate(data: Floats, j: int, counting: Ints, work: Floats, table: Floats, into: int, width: int) -> None:
+def _correlate(
+    data: Floats, j: int, counting: Ints, work: Floats, table: Floats, into: int, width: int
+) -> None:
     for i in range(len(data)):
         work[SAMPLE, i] = data[i, j]
     combine(data, counting, len(data), work, SAMPLE, table, into, width)
@@ -224,7 +251,7 @@ def _write(
         off = abs(work[BASE, j] + h * (work[SLOPE, j] - work[PULL, i]))
         breach = breach if breach > off else off
         beta = work[START, i] - h * work[SPEED, i]
-        if beta * work[PULL, i] < 0 or abs(beta) < 1e-14:
+        if work[PULL, i] and beta * math.copysign(1.0, work[PULL, i]) < 1e-14:
             dropped += abs(beta)
         else:
             values[stop, end], columns[stop, end] = -beta * diagonal * scale[j], j
@@ -267,7 +294,9 @@ def _enter(
 
 
 @inner
-def _leave(factor: Floats, work: Floats, active: Ints, rows: Ints, ranked: Ints, size: int, place: int) -> None:
+def _leave(
+    factor: Floats, work: Floats, active: Ints, rows: Ints, ranked: Ints, size: int, place: int
+) -> None:
     """Close the gap at ``place`` and set NEXT_SPEED."""
     remove(factor, size, place, work, SOLVED)
     for i in range(place, size - 1):

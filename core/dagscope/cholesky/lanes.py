@@ -42,7 +42,9 @@ def _define(operation: Callable, instruction: str) -> None:
     type_callable(operation)(lambda _: lambda left, right: _lanes if left == right == _lanes else None)
     # "contract" lets a product and a sum fuse into one instruction.
     lower_builtin(operation, _Lanes, _Lanes)(
-        lambda _context, builder, _signature, values: getattr(builder, instruction)(*values, flags=["contract"])
+        lambda _context, builder, _signature, values: getattr(builder, instruction)(
+            *values, flags=["contract"]
+        )
     )
 
 

@@ -45,10 +45,22 @@ class CholeskyPath(Sequence[csr_array]):
             return [self[each] for each in stop]
         if stop >= self.solved:
             raise InputError(self.failure)
-        spans = [(part, slice(*at[stop : stop + 2])) for part, at in zip(self._parts, self._starts, strict=True)]
+        return csr_array((*self._entries([stop]), self._ends[stop].copy()), shape=(len(self.mean),) * 2)
+
+    def stacked(self) -> csr_array:
+        """Every L, one below the other."""
+        values, columns = self._entries(range(len(self)))
+        ends = np.append(0, np.diff(self._ends).cumsum())
+        return csr_array((values, columns, ends), shape=(len(self) * len(self.mean), len(self.mean)))
+
+    def _entries(self, stops: Sequence[int]) -> tuple[Floats, np.ndarray]:
+        if len(self._parts) == 1:
+            part, span = self._parts[0], slice(self._starts[0][stops[0]], self._starts[0][stops[-1] + 1])
+            return part.values[span].copy(), part.columns[span].copy()
+        parts = list(zip(self._parts, self._starts, strict=True))
+        spans = [(part, slice(starts[stop], starts[stop + 1])) for stop in stops for part, starts in parts]
         values = np.concatenate([part.values[span] for part, span in spans])
-        columns = np.concatenate([part.columns[span] for part, span in spans])
-        return csr_array((values, columns, self._ends[stop].copy()), shape=(len(self.mean),) * 2)
+        return values, np.concatenate([part.columns[span] for part, span in spans])
 
     @property
     def parent_counts(self) -> np.ndarray:
@@ -90,10 +102,12 @@ def cholesky_path(
     runner: Runner = DEFAULT_RUNNER,
 ) -> CholeskyPath:
     """As ``cscs_path``, for any of ``ESTIMATORS``. Where the estimator fails, the path ends early."""
-    lambdas = checked_lambdas(lambdas)
+    return trace(prepare(X, estimator, standardize, rules), checked_lambdas(lambdas), solver, runner)
+
+
+def trace(problem: Problem, lambdas: Floats, solver: str, runner: Runner) -> CholeskyPath:
     if solver not in ("path", "descent"):
         raise InputError(f"There is no solver {solver!r}. Choose from path, descent.")
-    problem = prepare(X, estimator, standardize, rules)
     costs = row_seconds(problem.size, problem.width, lambdas[-1] * np.median(problem.weights), solver)
     runs = _runs(costs)
     # The dearest rows go first, so that no worker is left with a long task at the end.

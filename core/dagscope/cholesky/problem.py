@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from dagscope.arrays import Bools, Floats, Ints
 from dagscope.cholesky.homotopy import FORBIDDEN, REQUIRED
 from dagscope.cholesky.lanes import padded_zeros
+from dagscope.data.checks import is_constant
 from dagscope.errors import InputError
 
 ESTIMATORS = ("cscs", "sparse-cholesky", "sparse-dag")
@@ -27,19 +28,6 @@ class Rules:
     forbidden: Ints = field(default_factory=lambda: np.empty((0, 2), dtype=np.int64))
     required: Ints = field(default_factory=lambda: np.empty((0, 2), dtype=np.int64))
     groups: Ints | None = None
-
-    @classmethod
-    def from_masks(cls, allowed: Bools, required: Bools | None = None) -> "Rules":
-        """From masks whose ``[i, j]`` is about the edge i → j."""
-        forbidden = np.argwhere(~allowed)
-        return cls(forbidden) if required is None else cls(forbidden, np.argwhere(required))
-
-    def select(self, kept: Ints, width: int) -> "Rules":
-        """The rules among the ``kept`` of ``width`` variables, numbered in that order."""
-        place = np.full(width, -1)
-        place[kept] = np.arange(len(kept))
-        forbidden, required = (e[(e >= 0).all(axis=1)] for e in (place[self.forbidden], place[self.required]))
-        return Rules(forbidden, required, None if self.groups is None else self.groups[kept])
 
     def codes(self, rows: range) -> NDArray[np.int8]:
         """``[k − rows.start, j]`` is the rule for the edge j → k, where j < k."""
@@ -66,6 +54,7 @@ class Problem:
     size: int
     mean: Floats
     deviation: Floats
+    constant: Bools
     weights: Floats
     estimator: int
     rules: Rules | None
@@ -78,6 +67,16 @@ class Problem:
         if self.wide:
             return self.source[:, rows].T @ self.source[:, columns]
         return self.source[rows][:, columns]
+
+    def blocks(self, members: Ints) -> Floats:
+        """The correlations among each row of ``members``."""
+        if self.wide:
+            columns = self.source.T[members]
+            return columns @ columns.transpose(0, 2, 1)
+        return self.source[members[:, :, None], members[:, None, :]]
+
+    def standardised(self, rows: Floats) -> Floats:
+        return np.where(self.constant, 0.0, (rows - self.mean) / self.deviation)
 
     def penalties(self, rows: range) -> Floats:
         """The weight on each ``|β_j|`` of these rows: infinite where there can be no edge, 0 where there must."""
@@ -120,28 +119,35 @@ def as_table(X: ArrayLike) -> Floats:
 
 
 def prepare(
-    X: ArrayLike, estimator: str = "cscs", standardize: bool = True, rules: Rules | None = None
+    X: ArrayLike,
+    estimator: str = "cscs",
+    standardize: bool = True,
+    rules: Rules | None = None,
+    held_out: slice | None = None,
 ) -> Problem:
+    """Without the ``held_out`` rows a rare count can be constant. It then stands alone, with variance 1."""
     if estimator not in ESTIMATORS:
         raise InputError(f"There is no estimator {estimator!r}. Choose from {', '.join(ESTIMATORS)}.")
-    table = as_table(X)
+    table = as_table(X) if held_out is None else np.delete(np.asarray(X), held_out, axis=0)
     size, width = table.shape
-    reach = np.ptp(table, axis=0)
-    if not reach.all():
-        raise InputError(f"{_column(X, reach.argmin())} is constant. Leave it out.")
+    constant = is_constant(table)
+    if held_out is None and constant.any():
+        raise InputError(f"{_column(X, constant.argmax())} is constant. Leave it out.")
     mean = table.mean(axis=0)
     source = padded_zeros(size, width)
     unit = np.subtract(table, mean, out=source[:, :width])
-    unit /= reach  # Squares of very large or small units would overflow.
-    length = np.sqrt(np.einsum("ij,ij->j", unit, unit))
+    # Squares of very large or small units would overflow.
+    reach = np.where(constant, np.inf, np.abs(unit).max(axis=0))
+    unit /= reach
+    length = np.sqrt(np.einsum("ij,ij->j", unit, unit)) + constant
     unit /= length
-    deviation = reach * (length / np.sqrt(size))
+    deviation = np.where(constant, 1.0, reach * (length / np.sqrt(size)))
     wide = width > max(WIDEST_GRAM, size)
     if not wide:
         source = np.matmul(source.T, source, out=padded_zeros(source.shape[1], width))
         np.fill_diagonal(source, 1.0)
     weights = np.ones(width) if standardize else 1 / deviation
-    return Problem(source, wide, size, mean, deviation, weights, ESTIMATORS.index(estimator), rules)
+    return Problem(source, wide, size, mean, deviation, constant, weights, ESTIMATORS.index(estimator), rules)
 
 
 def _column(X: ArrayLike, position: np.integer) -> str:

@@ -9,9 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dagscope.arrays import Floats
-from dagscope.cholesky.path import CholeskyPath, checked_lambdas, cholesky_path
-from dagscope.cholesky.problem import Rules, as_table, prepare
-from dagscope.data.checks import is_constant
+from dagscope.cholesky.path import CholeskyPath, checked_lambdas, trace
+from dagscope.cholesky.problem import Problem, Rules, as_table, prepare
 from dagscope.errors import InputError
 from dagscope.parallel import DEFAULT_RUNNER, Runner
 
@@ -64,44 +63,37 @@ def choose_lambda(
         raise InputError(f"selection cannot be {selection!r}. Choose from {', '.join(SCORE_NAMES)}.")
     table = as_table(X)
 
-    def trace(rows: Floats, grid: Floats, among: Rules | None, part: Runner) -> CholeskyPath:
-        return cholesky_path(
-            rows, grid, estimator=estimator, standardize=standardize, solver=solver, rules=among, runner=part
-        )
+    problem = prepare(X, estimator, standardize, rules)
 
     def evaluate(grid: Floats) -> Choice[CholeskyPath]:
         tests = fold_rows(len(table), folds) if selection == "cv" else []
         parts = stages(runner, 1 + len(tests))
-        path = trace(table, grid, rules, parts[0])
+        path = trace(problem, grid, solver, parts[0])
         if not path.solved:
             raise InputError(path.failure)
         if selection == "bic":
-            return Choice(path, bic(path, table))
+            return Choice(path, bic(problem, path, table))
         scores = np.where(np.arange(len(grid)) < path.solved, 0.0, np.nan)
         for test, part in zip(tests, parts[1:], strict=True):
-            training = np.delete(table, test, axis=0)
-            # A rare count can be constant without this fold. It then says nothing about λ.
-            kept = np.flatnonzero(~is_constant(training))
-            if len(kept):
-                trained = trace(training[:, kept], grid, rules and rules.select(kept, table.shape[1]), part)
-                scores += loss(trained, table[test][:, kept]) / len(table)
+            training = prepare(table, estimator, standardize, rules, test)
+            scores += loss(training, trace(training, grid, solver, part), table[test]) / len(table)
         return Choice(path, scores)
 
     if lambdas is not None:
         return evaluate(checked_lambdas(lambdas))
-    top = prepare(X, estimator, standardize, rules).lambda_max()
+    top = problem.lambda_max()
     unit = 1.0 if standardize else top / max(prepare(table, estimator, True, rules).lambda_max(), 1e-12)
-    return search(evaluate, lambda_grid(top, *table.shape, unit))
+    return search(evaluate, lambda_grid(top, *table.shape, unit=unit))
 
 
-def lambda_grid(top: float, size: int, width: int, unit: float = 1.0) -> Floats:
+def lambda_grid(top: float, size: int, width: int, *, unit: float = 1.0, domains: int = 1) -> Floats:
     """From ``top`` down to where noise alone would fill much of the graph, evenly in the logarithm.
 
     Noise gives a standardised correlation a deviation of ``1/√size``, and an edge enters at λ/2.
     ``unit`` converts a standardised λ to the λ in use.
     """
     top = top if top > 1e-9 * unit else unit or 1.0
-    share = min(0.9 if size > width else 0.5, 2 * CHANCE_EDGES / width**2)
+    share = min(0.9 if size > width else 0.5, 2 * CHANCE_EDGES / width**2 / domains**0.5)
     bottom = unit * 2 * NormalDist().inv_cdf(1 - share / 2) / size**0.5
     return np.geomspace(top, min(bottom or top, top / 2), STOPS)
 
@@ -136,9 +128,9 @@ def stages(runner: Runner, count: int) -> list[Runner]:
     return [stage(done) for done in range(count)]
 
 
-def loss(path: CholeskyPath, rows: Floats) -> Floats:
+def loss(problem: Problem, path: CholeskyPath, rows: Floats) -> Floats:
     """The Gaussian negative log-likelihood of these rows at each λ."""
-    centred = np.ascontiguousarray((rows - path.mean).T)
+    centred = np.ascontiguousarray((problem.standardised(rows) * problem.deviation).T)
     losses = np.full(len(path), np.nan)
     for stop in range(path.solved):
         factor = path[stop]
@@ -149,8 +141,8 @@ def loss(path: CholeskyPath, rows: Floats) -> Floats:
     return losses
 
 
-def bic(path: CholeskyPath, rows: Floats) -> Floats:
+def bic(problem: Problem, path: CholeskyPath, rows: Floats) -> Floats:
     """NaN once a variable has half as many parents as there are rows: near a perfect fit, BIC has no floor."""
     parents = path.parent_counts
-    scores = 2 * loss(path, rows) + np.log(len(rows)) * (parents + 1).sum(axis=1)
+    scores = 2 * loss(problem, path, rows) + np.log(len(rows)) * (parents + 1).sum(axis=1)
     return np.where(parents.max(axis=1) <= len(rows) / 2, scores, np.nan)
