@@ -18,6 +18,7 @@ PAGE_ICONS = {
 }
 
 st.set_page_config("dagscope", (ASSETS / "icon.svg").read_text(), layout="wide")
+st.html(ASSETS / "app.css")
 st.logo((ASSETS / "logo.svg").read_text(), size="large")
 page = st.navigation(
     [

@@ -25,7 +25,7 @@ def call_centre(days: int = 240, seed: int = 0) -> Dataset:
     dates = pd.bdate_range("2025-01-06", periods=days, name="date")
     hour = 7 + np.arange(102) / 6
     profile = 40 + 900 * _bump(hour, 10.5, 2.0) + 760 * _bump(hour, 15, 2.2) + 200 * _bump(hour, 20, 2.0)
-    weekday = np.array([0.08, 0.01, -0.02, -0.03, -0.01])[dates.dayofweek]
+    weekday = np.array([0.08, 0.01, -0.02, -0.03, -0.01])[dates.day_of_week]
     level = 0.05 * _autoregression(rng, (days,), 0.8)
     swell = 0.11 * _autoregression(rng, (102, days), 0.96).T
     counts = rng.poisson(profile * np.exp((weekday + level)[:, None] + swell)).astype(float)

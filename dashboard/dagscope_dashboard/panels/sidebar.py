@@ -50,7 +50,8 @@ def show_lambda() -> None:
     )
     chooser = "the data's choice" if fit.scores is not None else "the default"
     if analysis.lam is None:
-        st.caption(f"This is {chooser}" + (f", by {fit.score_name}." if fit.scores is not None else "."))
+        rule = OPTIONS["selection"].choices[analysis.settings.selection]
+        st.caption(f"This is {chooser}" + f", by {rule}" * (fit.scores is not None) + ".")
     else:
         label = f"Back to {lambda_label(fit.default_lambda)}, {chooser}"
         st.button(label, icon=":material/undo:", type="tertiary", on_click=lambda: state.update(lam=None))

@@ -1,0 +1,119 @@
+"""The dashboard in Chromium, beside the least that Streamlit can do: moving λ, starting, and --help."""
+
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from playwright.sync_api import Browser
+
+from common import best_time, print_table
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from dashboard_driver import DAGSCOPE, Tab, chromium, served
+
+SLIDER_PAGE = """
+import streamlit as st
+st.sidebar.select_slider(f"at {st.session_state.get('stop')}", range(40), 20, key="stop")
+"""
+CHART_PAGE = """
+import plotly.graph_objects as go
+import streamlit as st
+st.plotly_chart(go.Figure(go.Scatter(x=[1, 2, 3], y=[2, 1, 3])))
+"""
+# From the pointer's release to the first frame that holds the server's answer.
+STOPWATCH = """(element, watched) => {
+  window.elapsed = new Promise((resolve) => {
+    const read = () => watched === "graph" ? element.dataset.drawn : element.textContent;
+    const before = read();
+    addEventListener("pointerup", (release) => {
+      const observer = new MutationObserver(() => {
+        if (read() === before) return;
+        observer.disconnect();
+        requestAnimationFrame(() => resolve(performance.now() - release.timeStamp));
+      });
+      observer.observe(element, {attributes: true, characterData: true, childList: true, subtree: true});
+    }, {capture: true, once: true});
+  });
+}"""
+
+
+def bare_streamlit(folder: Path, source: str) -> tuple[str, ...]:
+    (folder / "page.py").write_text(source)
+    flags = "--server.headless true --server.address 127.0.0.1 --browser.gatherUsageStats false --server.port"
+    return (sys.executable, "-m", "streamlit", "run", "page.py", *flags.split())
+
+
+def slider_trip(browser: Browser, folder: Path, command: tuple[str, ...], watched: str) -> float:
+    """The median over 16 drags, each to a λ that has not been shown before."""
+    with served(folder / "log", command) as url:
+        page = Tab(browser, url).page
+        slider = page.get_by_test_id("stSidebar").get_by_test_id("stSlider")
+        target = (
+            page.locator(".graph-view[data-drawn]") if watched == "graph" else slider.locator("label").first
+        )
+        target.wait_for()
+        page.wait_for_timeout(3000)
+        track, times = slider.bounding_box(), []
+        for step in range(16):
+            thumb = slider.get_by_role("slider").bounding_box()
+            y = thumb["y"] + thumb["height"] / 2
+            target.evaluate(STOPWATCH, watched)
+            page.mouse.move(thumb["x"] + thumb["width"] / 2, y)
+            page.mouse.down()
+            page.mouse.move(track["x"] + track["width"] * (0.1 + 0.05 * (step * 3 % 16)), y, steps=3)
+            page.mouse.up()
+            times.append(page.evaluate("window.elapsed") / 1000)
+            page.wait_for_timeout(900)
+        page.close()
+    return statistics.median(times)
+
+
+def first_picture(browser: Browser, folder: Path, command: tuple[str, ...], picture: str) -> float:
+    """From starting the command to the picture on screen: the median of five."""
+    times = []
+    for _ in range(5):
+        started = time.perf_counter()
+        with served(folder / "log", command) as url:
+            page = Tab(browser, url).page
+            page.wait_for_function(picture, polling=10)
+            times.append(time.perf_counter() - started)
+            page.close()
+    return statistics.median(times)
+
+
+def help_time(*command: str) -> float:
+    return best_time(lambda: subprocess.run([sys.executable, *command, "--help"], capture_output=True), 5)
+
+
+def main() -> None:
+    graph = """[...document.querySelectorAll('[data-testid=stBidiComponentIsolated]')]
+        .some((host) => host.shadowRoot?.querySelector('[data-drawn]'))"""
+    with tempfile.TemporaryDirectory() as name, chromium() as browser:
+        folder = Path(name)
+        pairs = {
+            "λ released to graph redrawn; a page with only a slider": (
+                slider_trip(browser, folder, DAGSCOPE, "graph"),
+                slider_trip(browser, folder, bare_streamlit(folder, SLIDER_PAGE), "label"),
+            ),
+            "start to first graph; a page with one plotly chart": (
+                first_picture(browser, folder, DAGSCOPE, graph),
+                first_picture(
+                    browser,
+                    folder,
+                    bare_streamlit(folder, CHART_PAGE),
+                    "!!document.querySelector('.scatterlayer')",
+                ),
+            ),
+            "`--help`; Streamlit's": (help_time("-m", "dagscope_dashboard"), help_time("-m", "streamlit")),
+        }
+    rows = [
+        (task, f"{ours:.3f} s", f"{bare:.3f} s", f"{ours / bare:.2f}") for task, (ours, bare) in pairs.items()
+    ]
+    print_table(("task; yardstick", "dagscope", "yardstick", "ratio"), rows)
+
+
+if __name__ == "__main__":
+    main()
