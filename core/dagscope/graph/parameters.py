@@ -1,6 +1,6 @@
 """A graph's weights and noise variances in each domain."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 from dagscope.arrays import Floats
 from dagscope.data.dataset import Dataset, positions
 from dagscope.order.autocorrelation import effective_sizes
-from dagscope.order.differences import tail_factors
+from dagscope.order.differences import variance_inflation
 
 if TYPE_CHECKING:
     from dagscope.graph.result import Result
@@ -37,22 +37,27 @@ def domain_parameters(result: "Result") -> DomainParameters:
     weights = np.full((2, len(edges), len(dataset.domains)), np.nan)
     noise = np.full((2, len(dataset.variables), len(dataset.domains)), np.nan)
     incoming = pd.Series(targets).groupby(targets).indices
-    sizes = effective_sizes(dataset)
+    residuals = []
     for e, block in enumerate(dataset.blocks):
         # One row a variable, so that picking out the parents copies contiguous memory.
         series = np.ascontiguousarray((block - dataset.means[e]).T)
+        left = series.copy()
         for target in range(len(series)):
             rows = incoming.get(target, sources[:0])
-            if fitted := _regress(series[sources[rows]], series[target], sizes[e]):
-                weights[:, rows, e], noise[:, target, e] = fitted
+            if fitted := _regress(series[sources[rows]], series[target]):
+                weights[:, rows, e], noise[:, target, e], left[target] = fitted
+        residuals.append(left.T)
+    redundancy = dataset.sizes / effective_sizes(dataset)
+    weights[1] *= np.sqrt(np.maximum(redundancy, redundancy.mean()))
+    noise[1] *= np.sqrt(variance_inflation(replace(dataset, blocks=tuple(residuals))).T)
     return DomainParameters(
         _tidy(dataset, {"source": edges["source"], "target": edges["target"]}, "weight", weights),
         _tidy(dataset, {"variable": dataset.variables}, "variance", noise),
     )
 
 
-def _regress(parents: Floats, target: Floats, effective_rows: float) -> tuple[Floats, Floats] | None:
-    """The weights over their errors, and the noise variance with its error; None if they are unknown."""
+def _regress(parents: Floats, target: Floats) -> tuple[Floats, Floats, Floats] | None:
+    """The weights and the noise variance, each with its textbook error, and the residuals; or None."""
     spare = len(target) - len(parents) - 1
     lengths = np.sqrt(np.einsum("ij,ij->i", parents, parents))
     if spare < 1 or not lengths.all():
@@ -66,10 +71,9 @@ def _regress(parents: Floats, target: Floats, effective_rows: float) -> tuple[Fl
     inverse = np.linalg.inv(lower)
     weights = inverse.T @ (inverse @ (parents @ target))
     residuals = target - weights @ parents
-    variance, inflation = residuals @ residuals / spare, len(target) / effective_rows
-    errors = np.sqrt(variance * inflation * (inverse**2).sum(axis=0))
-    tails = tail_factors(residuals) if variance > 0 else 1.0
-    return np.stack([weights, errors]), variance * np.array([1, np.sqrt(2 * tails * inflation / spare)])
+    variance = residuals @ residuals / spare
+    errors = np.sqrt(variance * (inverse**2).sum(axis=0))
+    return np.array([weights, errors]), variance * np.array([1, np.sqrt(2 / spare)]), residuals
 
 
 def _tidy(dataset: Dataset, labels: dict, name: str, estimates: Floats) -> pd.DataFrame:

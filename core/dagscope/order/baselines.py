@@ -8,7 +8,7 @@ from dagscope.arrays import Bools, Floats
 from dagscope.data.dataset import Dataset
 from dagscope.errors import InputError
 from dagscope.graph.fit import Fit
-from dagscope.graph.result import Result, edge_table
+from dagscope.graph.result import Result
 from dagscope.methods import METHODS
 from dagscope.order.constraints import Constraints, closure
 from dagscope.order.essential import essential_graph
@@ -46,8 +46,8 @@ def fit(dataset: Dataset, settings: Settings, runner: Runner = DEFAULT_RUNNER) -
         ).any().item()
     place = np.argsort(order)
     sources, targets = np.nonzero(graph & (place[:, None] < place))
-    weights = _mean_weights(problem, sources, targets)
-    edges = edge_table(problem.dataset, sources, targets, weights, ~graph[targets, sources])
+    strengths = problem.moments.weights(sources, targets)
+    edges = problem.edge_table(sources, targets, strengths, directed=~graph[targets, sources])
     return BaselineFit(Result(dataset, settings.method, None, problem.names(order), edges, tuple(notes)))
 
 
@@ -57,6 +57,7 @@ def _lingam(problem: Problem, runner: Runner) -> tuple[list[int], Bools]:
 
     dataset, constraints = problem.dataset, problem.constraints
     rows = np.vstack([block - block.mean(axis=0) for block in dataset.blocks]) / dataset.pooled_deviation
+    rows = rows[:, problem.columns]
     models = []
 
     class Reporting(DirectLiNGAM):
@@ -89,15 +90,3 @@ def _extension(graph: Bools, constraints: Constraints) -> list[int]:
         order.append(int(next(safe, sinks[0])))
         left[order[-1]] = False
     return order[::-1]
-
-
-def _mean_weights(problem: Problem, sources: np.ndarray, targets: np.ndarray) -> Floats:
-    """Each edge's least-squares weight, averaged over the domains."""
-    covariances, weights = problem.dataset.covariances, np.empty(len(sources))
-    for target in np.unique(targets):
-        parents = sources[targets == target]
-        fitted = np.linalg.solve(
-            covariances[:, parents][:, :, parents], covariances[:, parents, target, None]
-        )
-        weights[targets == target] = fitted[:, :, 0].mean(axis=0)
-    return weights

@@ -37,10 +37,29 @@ def heterogeneity(values: Floats, variances: Floats) -> Floats:
     return chdtrc(np.maximum(freedom, 1), (weights * (values - mean) ** 2).sum(axis=0))
 
 
-def tail_factors(columns: Floats) -> Floats:
-    """How many times more than a Gaussian's each centred column's variance varies from sample to sample."""
-    squares = columns**2
-    return np.maximum(((squares**2).mean(axis=0) / squares.mean(axis=0) ** 2 - 1) / 2, 1)
+def variance_inflation(dataset: Dataset) -> Floats:
+    """For each domain and variable, how many times more its sample variance varies than that of as many
+    independent Gaussian rows would. Heavy tails and autocorrelated rows both raise it.
+    """
+    tails, lag_one = np.ones((2, *dataset.means.shape))
+    for e, block in enumerate(dataset.blocks):
+        columns = (block - dataset.means[e]) / np.sqrt(np.maximum(dataset.variances[e], np.finfo(float).tiny))
+        tails[e] = np.maximum((np.square(columns**2).mean(axis=0) - 1) / 2, 1)
+        lag_one[e] = np.einsum("ij,ij->j", columns[1:], columns[:-1]) / len(block)
+    squared = np.average(lag_one, axis=0, weights=dataset.sizes) ** 2
+    memory, redundancy = (1 + squared) / (1 - squared), dataset.sizes / effective_sizes(dataset)
+    # The effective sizes are an average, of which each variable takes its own share. They overlook a lone
+    # variable with memory, which is then asked about by itself.
+    if redundancy.max() > 1:
+        own = np.maximum(np.outer(redundancy, memory / memory.mean()), 1)
+    else:
+        own, most = np.ones_like(tails), memory.argmax()
+        if memory[most] > 1.05:
+            own[:, most] = dataset.sizes / effective_sizes(
+                dataset.select(variables=[dataset.variables[most]])
+            )
+    # One domain's figures are noisy, and too low a figure would make it seem to differ.
+    return np.maximum(tails, tails.mean(axis=0)) * np.maximum(own, own.mean(axis=0))
 
 
 def _any_differ(p_values: Floats) -> bool:
@@ -52,9 +71,7 @@ def _p_values(dataset: Dataset) -> Floats:
     deviations = np.sqrt(dataset.variances)
     correlations = dataset.covariances / (deviations[:, :, None] * deviations[:, None, :])
     values = np.arctanh(correlations.clip(-1 + 1e-12, 1 - 1e-12))
-    # Autocorrelated rows and heavy tails both make a domain worth fewer rows than it has.
-    tails = np.stack([tail_factors(block - block.mean(axis=0)) for block in dataset.blocks])
-    noise = np.maximum(tails, tails.mean(axis=0)) / np.maximum(effective_sizes(dataset) - 3, 1)[:, None]
+    noise = 1 / np.maximum(dataset.sizes[:, None] / variance_inflation(dataset) - 3, 1)
     variances = np.maximum(noise[:, :, None], noise[:, None, :])
     diagonal = np.arange(len(dataset.variables))
     unbiased = dataset.variances * (dataset.sizes / (dataset.sizes - 1))[:, None]

@@ -13,8 +13,7 @@ def independence_p_value(moments: Moments, first: int, second: int, given: Seque
 
     The sum of the domains' z finds a weak edge that they share, the sum of squares one that varies.
     """
-    members = [*given, first, second]
-    lower = np.linalg.cholesky(moments.covariances[:, members][:, :, members])
+    lower = np.linalg.cholesky(moments.among([*given, first, second]))
     z = np.arcsinh(lower[:, -1, -2] / lower[:, -1, -1])
     freedom = np.maximum(moments.effective_rows - len(given) - 3, 1)
     shared = chdtrc(1, (freedom @ z) ** 2 / freedom.sum())
@@ -28,8 +27,7 @@ def local_bic(moments: Moments, variable: int, parents: Sequence[int]) -> float:
 
     With one domain the price is BIC's ½ log n. With several, it is the gain that chance exceeds as rarely.
     """
-    members = [*parents, variable]
-    deviations = np.linalg.cholesky(moments.covariances[:, members][:, :, members])[:, -1, -1]
+    deviations = np.linalg.cholesky(moments.among([*parents, variable]))[:, -1, -1]
     rows = moments.effective_rows
     price = chdtri(len(rows), chdtrc(1, np.log(rows.sum()))) / 2
     if len(rows) > 1:

@@ -55,12 +55,12 @@ def _require_searchable(settings: Settings, variables: int, domains: int) -> Non
 
 
 def find_order(
-    moments: Moments, settings: Settings, graph: Bools, before: Bools, runner: Runner
+    moments: Moments, settings: Settings, graph: Bools, before: Bools, runner: Runner, search: bool = True
 ) -> list[int]:
     """Order each chain component of ``graph`` after its parents, and join the orders.
 
     ``graph`` is partly directed (see ``essential_graph``); a complete undirected one has one component.
-    Ties go to the variables' own order.
+    Ties go to the variables' own order, and so does every choice without ``search``.
     """
     arrows = graph & ~graph.T
     before = closure(before | arrows & ~closure(before | arrows).T)
@@ -73,10 +73,10 @@ def find_order(
     order: list[int] = []
     for members in components:
         members = first_order(members, before)
-        if len(members) > 1 and len(moments.rows) > 1:
+        if search and len(members) > 1:
             parents = [j for j in order if graph[j, members].any()]
-            search = greedy.Search(moments.along([*parents, *members]), len(parents), before, runner)
-            members = _search(search, settings)[len(parents) :]
+            task = greedy.Search(moments.along([*parents, *members]), len(parents), before, runner)
+            members = _search(task, settings)[len(parents) :]
         order += members
     return order
 

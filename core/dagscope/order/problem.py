@@ -1,10 +1,16 @@
-"""Checked data in a neutral order: where IB, MC, HSIC and the baselines all begin."""
+"""Checked data in its starting order: where IB, MC, HSIC and the baselines all begin."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
+import numpy as np
+import pandas as pd
+
+from dagscope.arrays import Floats, Ints
 from dagscope.data.checks import require_full_rank
 from dagscope.data.dataset import Dataset
+from dagscope.graph.result import edge_table
 from dagscope.methods import METHODS
 from dagscope.order.constraints import Constraints
 from dagscope.order.ordering import require_within_limits
@@ -14,9 +20,14 @@ from dagscope.settings import Settings
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """``dataset`` has its columns rearranged, so that no search can depend on the order they came in."""
+    """The variables are renumbered, so that no search can depend on the order that the columns came in.
+
+    Variable j of ``moments`` and ``constraints`` is ``variables[j]``, column ``columns[j]`` of ``dataset``.
+    """
 
     dataset: Dataset
+    columns: Ints
+    variables: tuple[str, ...]
     moments: Moments
     constraints: Constraints
 
@@ -25,10 +36,16 @@ class Problem:
         require_within_limits(settings, len(dataset.variables), len(dataset.domains))
         require_full_rank(dataset, METHODS[settings.method].label)
         moments = Moments.of(dataset)
-        order = moments.neutral_order(dataset.variables)
-        dataset = dataset.select(variables=[dataset.variables[j] for j in order])
-        moments = replace(moments, covariances=moments.covariances[:, order][:, :, order])
-        return cls(dataset, moments, Constraints.of(settings.knowledge, dataset.variables))
+        columns = np.array(moments.starting_order(dataset.variables))
+        variables = tuple(dataset.variables[j] for j in columns)
+        moments = replace(moments, covariances=moments.among(columns))
+        return cls(dataset, columns, variables, moments, Constraints.of(settings.knowledge, variables))
 
     def names(self, order: Sequence[int]) -> list[str]:
-        return [self.dataset.variables[j] for j in order]
+        return [self.variables[j] for j in order]
+
+    def edge_table(self, sources: Ints, targets: Ints, strengths: Floats, **details: Any) -> pd.DataFrame:
+        """``strengths`` are each domain's weights in pooled deviations; the table gives their mean."""
+        causes, effects, scale = self.columns[sources], self.columns[targets], self.dataset.pooled_deviation
+        weights = strengths.mean(axis=0) * scale[effects] / scale[causes]
+        return edge_table(self.dataset, causes, effects, weights, **details)

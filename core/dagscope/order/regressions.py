@@ -37,7 +37,7 @@ class Moments:
             np.asarray(effective_sizes(dataset), dtype=float),
         )
 
-    def neutral_order(self, names: Sequence[str]) -> list[int]:
+    def starting_order(self, names: Sequence[str]) -> list[int]:
         """An order to start from and break ties by, which the columns' order and units cannot affect.
 
         The variable whose variance changes least comes first.
@@ -46,9 +46,21 @@ class Moments:
         coupling = (self.covariances**2).mean(axis=0).sum(axis=0).round(7)
         return sorted(range(len(names)), key=lambda j: (change[j], coupling[j], names[j]))
 
+    def among(self, members: Sequence[int] | Ints) -> Floats:
+        return self.covariances[:, np.array(members)[:, None], members]
+
+    def weights(self, sources: Ints, targets: Ints) -> Floats:
+        """Shape (domains, edges): each target regressed on all its sources."""
+        weights = np.empty((len(self.rows), len(sources)))
+        for target in np.unique(targets):
+            parents = sources[targets == target]
+            fitted = np.linalg.solve(self.among(parents), self.covariances[:, parents, target, None])
+            weights[:, targets == target] = fitted[:, :, 0]
+        return weights
+
     def along(self, order: Sequence[int]) -> "Regressions":
         """The regressions along an order of some or all of the variables."""
-        lower = np.linalg.cholesky(self.covariances[:, order][:, :, order])
+        lower = np.linalg.cholesky(self.among(order))
         return Regressions(self, tuple(order), np.tril(np.linalg.inv(lower)))
 
 

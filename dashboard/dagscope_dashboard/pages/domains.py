@@ -1,3 +1,121 @@
+"""Why an edge points the way it does, and how the graph's parameters vary across domains."""
+
 import streamlit as st
 
+from dagscope import examples
+from dagscope.graph.knowledge import quoted
+from dagscope.graph.result import Result
+from dagscope.methods import METHODS
+from dagscope_dashboard import state, text
+from dagscope_dashboard.panels import by_domain, directions, domain_choice
+from dagscope_dashboard.panels.failures import explained
+
+
+def show_pointer() -> None:
+    st.info(
+        "This data has only one domain, so there is nothing to compare. To make domains, go to the Data page "
+        "and name the column that tells people, days or conditions apart, upload one file for each, or cut a "
+        "long recording into windows."
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button(
+            "Open an example with 84 domains",
+            type="primary",
+            on_click=lambda: state.open_analysis(examples.load("simulated-hippocampus")),
+        )
+        st.page_link("pages/data.py", label="Go to the Data page", icon=":material/table_chart:")
+
+
+def choose_edge(result: Result) -> dict | None:
+    """The edge picked here or on the Graph page; else the strongest, at the picked variable if any."""
+    if result.edges.empty:
+        return None
+    edges = result.edges
+    pairs = list(zip(edges["source"], edges["target"], strict=True))
+    signs = dict(zip(pairs, edges["directed"].map({True: "→", False: "—"}), strict=True))
+    picked = set(state.selection())
+    shown = next((pair for pair in pairs if picked.issubset(pair)), pairs[0])
+    st.selectbox(
+        "Edge",
+        pairs,
+        format_func=lambda pair: f"{pair[0]} {signs.get(pair, '→')} {pair[1]}",
+        help="Strongest first. Type to search.",
+        **state.bound("domains edge", shown, lambda pair: state.select(*pair)),
+    )
+    return edges.iloc[pairs.index(shown)].to_dict()
+
+
+def verdict(result: Result, edge: dict) -> str:
+    """What the method itself made of the edge, which may rest on more than these two variables."""
+    method, arrow = METHODS[result.method], f"{edge['source']} → {edge['target']}"
+    if method.uses_column_order:
+        return f"{method.label} drew {arrow} because of the order of your columns, not from the data."
+    said = f"{method.label} drew {arrow}" if edge["directed"] else f"{method.label} left this edge undirected"
+    if "margin" not in edge:
+        return f"{said}, judging by the whole graph."
+    evidence = f" Evidence: {edge['evidence']}." if edge["directed"] and edge.get("evidence") else ""
+    margin = (
+        "It cannot be reversed."
+        if edge["margin"] == float("inf")
+        else f"Its margin is {edge['margin']:,.1f}."
+    )
+    return f"{said}. {margin}{evidence}"
+
+
+def show_edge(result: Result, edge: dict) -> None:
+    adjusted, errors = (
+        st.session_state.get("domains adjusted", True),
+        st.session_state.get("domains errors", True),
+    )
+    with explained("edge") as outcome:
+        pair = directions.pair_of(result, edge["source"], edge["target"], adjusted)
+        key = "domains directions"
+        directions.show_plots(pair, key, domain_choice.highlighted(), errors, **domain_choice.selecting(key))
+        held = f" Held fixed: {text.markdown(quoted(pair.given))}." if pair.given else ""
+        st.caption(
+            "One point is one domain; ◆ marks those where the cause varies least and most. Click points or "
+            f"drag a box to highlight them everywhere. ρ is the rank correlation.{held}"
+        )
+    with st.container(horizontal=True, gap="medium"):
+        st.toggle("Standard errors", True, key="domains errors", persist_state="session")
+        st.toggle(
+            "Hold the other causes fixed",
+            True,
+            key="domains adjusted",
+            persist_state="session",
+            help="Regress both variables on their other parents in the graph first, to see this edge alone.",
+        )
+    st.subheader("Scores for this edge")
+    st.markdown(
+        text.markdown(verdict(result, edge)),
+        help="The margin is the score that the best graph loses by reversing the edge. Below about 3, the "
+        "direction is not known."
+        if "margin" in edge
+        else None,
+    )
+    if not outcome.failed:
+        directions.show_scores(pair)
+
+
 st.title("Domains")
+st.caption(
+    "See why an edge points the way it does: how its parameters change across people, days or conditions."
+)
+if len(state.analysis().data.domains) == 1:
+    show_pointer()
+else:
+    edge_place, highlight_place, leave_place = st.columns([3, 4, 3], vertical_alignment="bottom")
+    # These come before the graph, so that a domain that breaks the method can still be left out.
+    with highlight_place:
+        domain_choice.show_highlight()
+    with leave_place:
+        domain_choice.show_leave_out()
+    domain_choice.show_left_out()
+    result = state.result()
+    with edge_place:
+        edge = choose_edge(result)
+    if edge is None:
+        st.info("The graph has no edges, so there is no direction to look at. A smaller λ keeps more.")
+    else:
+        show_edge(result, edge)
+    by_domain.show(result, edge)

@@ -1,0 +1,133 @@
+"""The whole graph across domains: its weights, which mechanisms change, and which domains are odd."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from dagscope.data.dataset import positions
+from dagscope.graph.changes import Changes, mechanism_changes
+from dagscope.graph.parameters import DomainParameters
+from dagscope.graph.result import Result
+from dagscope_dashboard import cache, state, text
+from dagscope_dashboard.figures.by_domain import domain_heat_map, weight_by_domain
+from dagscope_dashboard.panels import domain_choice
+from dagscope_dashboard.panels.chart import chart
+
+MOST_ROWS = 30
+
+
+def show(result: Result, edge: dict | None) -> None:
+    def compute(_: object) -> tuple[DomainParameters, Changes]:
+        return result.parameters, mechanism_changes(result.parameters)
+
+    st.subheader("Across the domains")
+    parameters, changes = cache.cached(("changes", state.result_key()), compute, "Fitting each domain")
+    names = ["Weights by domain", "Which mechanisms change", "Odd domains"]
+    weights, mechanisms, odd = st.tabs(names, key="domains tab", on_change="rerun")
+    if weights.open and edge is not None:
+        with weights:
+            _show_weights(result, edge, parameters.weights)
+    if mechanisms.open:
+        with mechanisms:
+            _show_mechanisms(changes)
+    if odd.open:
+        with odd:
+            _show_odd(changes.odd_domains, len(result.dataset.domains))
+
+
+def _show_weights(result: Result, edge: dict, weights: pd.DataFrame) -> None:
+    dataset, highlighted = result.dataset, domain_choice.highlighted()
+    own = weights[(weights["source"] == edge["source"]) & (weights["target"] == edge["target"])]
+    st.caption(
+        f"The weight of {text.markdown(edge['source'])} on {text.markdown(edge['target'])} in each domain, "
+        "with its 95% interval. The dashed line is the median."
+        + " A domain with too few rows for the fit has no point."
+        * bool(own["weight"].isna().any())
+    )
+    key = "domains weight"
+    chart(weight_by_domain(own, highlighted), key, **domain_choice.selecting(key))
+
+    edges = result.edges.head(MOST_ROWS)
+    causes, effects = (
+        dataset.pooled_deviation[positions(edges[end], dataset.variables)] for end in ("source", "target")
+    )
+    values = (
+        weights["weight"].to_numpy().reshape(len(result.edges), -1)[: len(edges)]
+        * (causes / effects)[:, None]
+    )
+    labels = edges["source"] + np.where(edges["directed"], " → ", " — ") + edges["target"]
+    which = (
+        "Every edge"
+        if len(edges) == len(result.edges)
+        else f"The {len(edges)} strongest of {len(result.edges):,} edges"
+    )
+    st.caption(f"{which}, in standard deviations of the effect for one of the cause.")
+    table = pd.DataFrame(values, index=labels, columns=dataset.domains)
+    chart(domain_heat_map(table, "Strength", highlighted), "domains strengths")
+
+
+def _show_mechanisms(changes: Changes) -> None:
+    mechanisms = changes.mechanisms
+    changing = mechanisms["weights_change"] | mechanisms["noise_changes"]
+    st.caption(
+        "A variable's mechanism is the weights of its parents and its noise. "
+        f"Mechanisms that change by more than chance: {changing.sum():,} of {len(changing):,}."
+    )
+    table = pd.DataFrame(
+        {
+            "Variable": mechanisms["variable"],
+            "Weights change": mechanisms["weights_change"],
+            "Noise changes": mechanisms["noise_changes"],
+            "Unusual domains": mechanisms["domains"].map(len),
+            "Which": mechanisms["domains"].map(", ".join),
+        }
+    )
+    table = table.loc[changing.sort_values(ascending=False, kind="stable").index]
+    st.dataframe(table, hide_index=True, column_config={"Which": st.column_config.TextColumn(width="large")})
+    largest = changes.departures.abs().max(axis=1).nlargest(MOST_ROWS).index
+    st.caption(
+        "How far each mechanism lies above or below its median, in standard errors. "
+        f"Beyond ±{changes.threshold:.1f} is more than chance."
+        + f" These {MOST_ROWS} change most."
+        * (len(changing) > MOST_ROWS)
+    )
+    departures = changes.departures.loc[largest]
+    limit = max(3 * changes.threshold, np.quantile(departures.abs(), 0.95))
+    chart(
+        domain_heat_map(departures, "Standard errors", domain_choice.highlighted(), limit), "domains changes"
+    )
+
+
+def _show_odd(odd: pd.DataFrame, domains: int) -> None:
+    if odd.empty:
+        st.caption(
+            "No domain stands apart from the others."
+            if domains > 3
+            else "It takes four domains to see an odd one."
+        )
+        return
+    st.caption(
+        "Here a parameter lies far outside the spread of the other domains: a real intervention, or a "
+        "faulty recording. One such domain can decide an arrow."
+    )
+    what = [
+        f"Noise of {variable}" if parent is None else f"Weight of {parent} on {variable}"
+        for variable, parent in zip(odd["variable"], odd["parameter"], strict=True)
+    ]
+    table = pd.DataFrame(
+        {
+            "Domain": odd["domain"],
+            "Oddest parameter": what,
+            "Spreads from the median": odd["distance"].round(1),
+        }
+    )
+    st.dataframe(table, hide_index=True)
+    names = odd["domain"].tolist()
+    with st.container(horizontal=True):
+        st.button("Highlight these", on_click=domain_choice.highlight, args=(names,))
+        st.button(
+            "Leave these out and relearn",
+            disabled=not domain_choice.can_leave_out(names),
+            on_click=domain_choice.leave_out,
+            args=(names,),
+        )
