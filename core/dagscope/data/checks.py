@@ -10,6 +10,8 @@ from dagscope.data.findings import DataError, Finding, Remedy, counted, listing
 
 # A column is a sum of others once they leave less than this share of its variance unexplained.
 DEPENDENT = 1e-10
+#: Looking for such sums takes a matrix of all pairs of variables.
+WIDEST_SEARCHED = 2_000
 
 
 def require_varying(dataset: Dataset) -> None:
@@ -22,6 +24,75 @@ def require_full_rank(dataset: Dataset, method_label: str) -> None:
     _refuse(_short_domains(dataset, method_label))
     require_varying(dataset)
     _refuse(_dependent_columns(dataset, method_label, range(len(dataset.domains))))
+
+
+def scaled_domains(dataset: Dataset) -> Iterator[Finding]:
+    """Whether the data arrived with every variable scaled to unit variance in each domain."""
+    if len(dataset.blocks) > 1 and dataset.sizes.min() > 2 and all(map(_is_standardised, dataset.blocks)):
+        yield Finding(
+            "Every variable has variance 1 in every domain, so the data was scaled domain by domain. That "
+            "erases the changes that IB, MC, HSIC and PIC read direction from. Use unscaled data if you have it."
+        )
+
+
+def _is_standardised(block: Floats) -> bool:
+    variances = block[:, :20].var(axis=0)
+    return any(np.allclose(variances, target, rtol=2e-3) for target in (1, 1 - 1 / len(block)))
+
+
+def problems(dataset: Dataset) -> list[Finding]:
+    """All that would stop some method on this data, without waiting for it to be run."""
+    order_methods = "IB, MC, HSIC and PIC"
+    found = list(_constant_columns(dataset))
+    width = len(dataset.variables)
+    if width < 2:
+        found.append(Finding("There is only one variable, and a graph needs two."))
+    if len(dataset.domains) == 1:
+        found.append(
+            Finding(
+                f"There is one domain. {order_methods} need several to find directions; CSCS and forecasts do not.",
+                (Remedy("name a column of domains", domain=...), Remedy("cut it into windows", windows=...)),
+            )
+        )
+    else:
+        found += _short_domains(dataset, f"each of {order_methods}")
+        found += _repeated_domains(dataset)
+    long_enough = [e for e, size in enumerate(dataset.sizes) if size >= width + 2]
+    if width <= WIDEST_SEARCHED and long_enough:
+        # A total is there in every domain, so large data is checked in as many as take a moment.
+        affordable = max(1, int(3e9 / (dataset.sizes.max() * width**2)))
+        found += _dependent_columns(dataset, order_methods, long_enough[:affordable])
+    else:
+        found += _copied_columns(dataset)
+    return found
+
+
+def _repeated_domains(dataset: Dataset) -> Iterator[Finding]:
+    first_with: dict[bytes, int] = {}
+    for e, block in enumerate(dataset.blocks):
+        earlier = first_with.setdefault(block[:3].tobytes(), e)
+        if earlier != e and np.array_equal(block, dataset.blocks[earlier]):
+            name, original = dataset.domains[e], dataset.domains[earlier]
+            yield Finding(
+                f"“{name}” holds the same numbers as “{original}”.", _without_domains(dataset, [name])
+            )
+
+
+def _copied_columns(dataset: Dataset) -> Iterator[Finding]:
+    """Exact copies, which can be found without a matrix of all pairs."""
+    block = dataset.blocks[0]
+    first_with: dict[bytes, str] = {}
+    copies = {
+        name: original
+        for name, column, fixed in zip(dataset.variables, block.T, is_constant(block), strict=True)
+        if not fixed and (original := first_with.setdefault(column.tobytes(), name)) != name
+    }
+    if copies:
+        yield Finding(
+            f"{listing(copies)} only repeat{'s' * (len(copies) == 1)} {listing(copies.values())}"
+            f"{_place(dataset, dataset.domains[:1])}. CSCS with λ > 0 can fit that.",
+            (Remedy(f"leave out {listing(copies, 2)}", drop=list(copies)),),
+        )
 
 
 def _refuse(findings: Iterator[Finding]) -> None:

@@ -10,7 +10,7 @@ Spelling = Callable[[str, Any], str]
 
 
 def as_keyword(option: str, value: Any) -> str:
-    return option if value is ... else f"{option}={value!r}"
+    return f"{option}=…" if value is ... else f"{option}={value!r}"
 
 
 class Remedy:
@@ -58,3 +58,23 @@ def listing(names: Iterable[object], most: int = 6) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+class Log:
+    """The findings of one reading. What holds for several files is said once."""
+
+    def __init__(self) -> None:
+        self._entries: dict[str, tuple[tuple[Remedy, ...], list[str]]] = {}
+
+    def add(self, text: str, *remedies: Remedy, source: str | None = None) -> None:
+        _, sources = self._entries.setdefault(text, (remedies, []))
+        if source is not None and source not in sources:
+            sources.append(source)
+
+    def findings(self, sources: Iterable[str] = ()) -> tuple[Finding, ...]:
+        """A finding names its files, unless it holds for all of ``sources``."""
+        every = set(sources)
+        return tuple(
+            Finding(text if not own or set(own) == every else f"In {listing(own, 4)}: {text}", remedies)
+            for text, (remedies, own) in self._entries.items()
+        )

@@ -47,15 +47,16 @@ class ReadOptions:
         "Preparation", "Replace columns by their mean.", "NEW=A,B"
     )
     missing: str = _option(
-        "Preparation", "Drop the rows that have a gap, or fill it.", "drop|interpolate", "drop"
+        "Preparation", "Drop the rows that have a gap, or fill it.", "drop|interpolate|zero", "drop"
     )
+    coerce: bool | None = _option("Preparation", "Count text and infinite values among numbers as missing.")
     transform: str = _option("Preparation", "log x, or √(x + ¼) for counts.", "none|log|sqrt", "none")
-    detrend: bool | None = _option("Preparation", "Remove a straight-line drift from each domain.")
+    detrend: bool | None = _option("Preparation", "Remove a straight-line drift from each recording.")
     nuisance: Sequence[str] | None = _option("Preparation", "Regress these columns out of the rest.", "A,B")
 
     def __post_init__(self) -> None:
         choices = {
-            "missing": ("drop", "interpolate"),
+            "missing": ("drop", "interpolate", "zero"),
             "transform": ("none", "log", "sqrt"),
             "decimal": (".", ","),
         }

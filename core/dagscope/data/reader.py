@@ -1,48 +1,172 @@
-"""The one reader."""
+"""The one reader, which the library, the command line and the dashboard share."""
 
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from dagscope.data.checks import scaled_domains
 from dagscope.data.dataset import Dataset
-from dagscope.data.findings import Finding
+from dagscope.data.findings import DataError, Finding, Log
 from dagscope.data.options import ReadOptions
-from dagscope.data.transforms import TRANSFORMS
+from dagscope.data.parsing.dates import label_rows
+from dagscope.data.parsing.sources import load_tables
+from dagscope.data.shaping import counts, days, domains
+from dagscope.data.shaping.columns import align
+from dagscope.data.shaping.names import all_columns, require_known, respelled, unify_names, without_strangers
+from dagscope.data.shaping.preparation import prepare
+from dagscope.data.table import Table, numbered
+
+PREVIEW_ROWS, PREVIEW_COLUMNS = 8, 40
+
+
+@dataclass(frozen=True, eq=False)
+class FileSummary:
+    """A file or sheet as it was parsed, before any column was set aside. ``head`` is its top left corner."""
+
+    source: str
+    form: str
+    has_header: bool
+    rows: int
+    columns: int
+    head: Table
+
+    @property
+    def preview(self) -> pd.DataFrame:
+        head = self.head
+        cells = {name: head.texts.get(name, head.column(name)) for name in head.columns}
+        return pd.DataFrame(cells, index=pd.Index(head.lines, name="row"))
 
 
 @dataclass(frozen=True, eq=False)
 class Reading:
+    """A data set, and all that was decided on the way to it."""
+
     dataset: Dataset
     findings: tuple[Finding, ...] = ()
     #: A day x interval table's partly filled last row: NaN where missing, named by its date if any.
     unfinished_row: pd.Series | None = None
+    files: tuple[FileSummary, ...] = ()
+    #: What the options can choose from: the files' columns, the columns of numbers, and the domains.
+    columns: tuple[str, ...] = ()
+    number_columns: tuple[str, ...] = ()
+    all_domains: tuple[str, ...] = ()
+    #: The column that gave the domains.
+    domain_column: str | None = None
 
     @property
     def notes(self) -> tuple[str, ...]:
+        """What the user must be told."""
         return tuple(finding.worded() for finding in self.findings)
 
 
 def read(source: Any, **options: Any) -> Reading:
-    chosen = ReadOptions.of(options)
-    forward = TRANSFORMS[chosen.transform].forward
+    """Read data as the analyst has it. The options are the fields of ``ReadOptions``.
+
+    ``source`` is a path (file, folder or zip), an upload ``(name, bytes)``, a frame, an array, a list or
+    dict of those, or a ``Dataset``. Input that cannot be used raises ``InputError``.
+    """
+    chosen, log = ReadOptions.of(options), Log()
     if isinstance(source, Dataset):
-        if chosen.transform == "none":
-            return Reading(source)
-        blocks = tuple(map(forward, source.blocks))
-        return Reading(Dataset(source.variables, source.domains, blocks, chosen.transform, source.row_labels))
-    if not isinstance(source, dict):
-        items = source if isinstance(source, list | tuple) else [source]
-        source = {Path(x).stem if isinstance(x, str | Path) else str(i + 1): x for i, x in enumerate(items)}
-    frames = {
-        str(k): pd.read_csv(x) if isinstance(x, str | Path) else pd.DataFrame(x) for k, x in source.items()
-    }
-    first = next(iter(frames.values()))
-    domain = chosen.domain or next((c for c in ("domain", "subject") if c in first), None)
+        return _prepared_again(source, chosen, log)
+    tables, unopened = load_tables(source, chosen, log)
+    files = tuple(map(_summary, tables))
+    unify_names(tables, chosen, log)
+    tables = without_strangers(tables, log)
+    columns = all_columns(tables)
+    chosen = respelled(chosen, columns)
+
+    dated = list(dict.fromkeys(name for table in tables for name in label_rows(table, chosen, log)))
+    domain = domains.chosen_columns(tables, chosen)
+    if counting := counts.find_counting(tables, dated, chosen, log):
+        tables = [counts.joined(tables, counting)]
+    elif chosen.domain is None:
+        domain = domains.obvious_column(tables, chosen, log)
     if domain:
-        frames = {str(k): rows.drop(columns=domain) for k, rows in first.groupby(domain, sort=False)}
-    names = next(iter(frames.values())).select_dtypes("number").columns
-    blocks = tuple(forward(np.ascontiguousarray(f[names].dropna(), dtype=float)) for f in frames.values())
-    return Reading(Dataset(tuple(map(str, names)), tuple(frames), blocks, chosen.transform))
+        tables = domains.split(tables, domain, log)
+    if counting:
+        tables = [counts.pivoted(table, counting, dated, chosen, log) for table in tables]
+        # Intervals that only some queues have are gaps like any other.
+        chosen = replace(chosen, common_columns=True)
+
+    reading = _finished(tables, chosen, log, dated, columns)
+    return replace(
+        reading,
+        findings=log.findings(file.source for file in files),
+        files=files,
+        columns=tuple(columns),
+        all_domains=(*reading.all_domains, *unopened),
+        domain_column=",".join(domain) or None,
+    )
+
+
+def _finished(
+    tables: list[Table],
+    options: ReadOptions,
+    log: Log,
+    dated: list[str],
+    columns: list[str],
+    again: bool = False,
+) -> Reading:
+    """The steps from one table a domain to the data set."""
+    names = [table.name for table in tables]
+    wanted = options.domains
+    if wanted is not None and not (options.windows and set(wanted).isdisjoint(names)):
+        require_known(wanted, names, "domain")
+        if not wanted:
+            raise DataError("No domain is left. Choose at least one.")
+        tables[:] = [tables[names.index(name)] for name in wanted]
+        wanted = None
+
+    for e, table in enumerate(tables):
+        tables[e] = table = days.in_date_order(table, log)
+        if days.has_intervals(table.columns) and not (again and options.hours is None):
+            days.arrange_intervals(table, options, log)
+        elif (options.hours or options.interval) and not days.has_intervals(table.columns):
+            raise DataError(f"Hours and intervals need times of day, and {table.source} has none.")
+    if options.interval:
+        for table in tables:
+            days.widen(table, options.interval, options, log)
+    worded = frozenset().union(*(table.worded for table in tables))
+    numeric = [name for name in all_columns(tables) if name not in worded]
+    require_known(options.drop or (), [*columns, *numeric, *(options.merge or ())])
+    align(tables, options, log, dated, guess=not again)
+    dataset, unfinished = prepare(tables, options, log, keep_constant=again)
+    if wanted is not None:
+        dataset = dataset.select(domains=wanted)
+    for finding in scaled_domains(dataset):
+        log.add(finding.text)
+    return Reading(
+        dataset, log.findings(), unfinished, number_columns=tuple(numeric), all_domains=tuple(names)
+    )
+
+
+def _prepared_again(dataset: Dataset, options: ReadOptions, log: Log) -> Reading:
+    """A data set has no layout left to guess, but can be prepared further."""
+    if dataset.transform != "none":
+        if options.transform not in ("none", dataset.transform) or options.interval:
+            raise DataError(f"The transform {dataset.transform} has been applied to this data already.")
+        options = replace(options, transform="none")
+    if options.domain not in (None, "none"):
+        raise DataError("This data has its domains already, so no column can give them.")
+    names = dataset.variables
+    if options == ReadOptions():
+        return Reading(dataset, columns=names, number_columns=names, all_domains=dataset.domains)
+    tables = [
+        Table(f"“{name}”", list(names), block.copy(), numbered(len(block)), name=name, labels=labels)
+        for name, block, labels in zip(
+            dataset.domains, dataset.blocks, dataset.row_labels or [None] * len(dataset.blocks), strict=True
+        )
+    ]
+    unify_names(tables, options, log)
+    columns = all_columns(tables)
+    reading = _finished(tables, respelled(options, columns), log, [], columns, again=True)
+    transform = dataset.transform if options.transform == "none" else options.transform
+    return replace(reading, dataset=replace(reading.dataset, transform=transform), columns=tuple(columns))
+
+
+def _summary(table: Table) -> FileSummary:
+    head = table.rows(np.arange(min(PREVIEW_ROWS, len(table.values))))
+    head.keep(table.columns[:PREVIEW_COLUMNS])
+    return FileSummary(table.source, table.form, table.has_header, *table.values.shape, head)

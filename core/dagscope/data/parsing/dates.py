@@ -1,0 +1,161 @@
+"""Dates and times of day, however they are written, as the clock on the wall showed them."""
+
+import re
+import warnings
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from dagscope.arrays import Floats
+from dagscope.data import roles
+from dagscope.data.findings import DataError, Log, Remedy
+from dagscope.data.options import NO_COLUMN, ReadOptions
+from dagscope.data.parsing.cells import CLOCK, STAMP, ZONE, as_text
+from dagscope.data.table import Cells, Table
+
+_DAY_OR_MONTH = re.compile(r"(\d\d?)([-/.])(\d\d?)[-/.]\d{2,4}$")
+
+
+def minutes_of(clock: str) -> float:
+    """Minutes since midnight of 07:30, 7:30 PM or 07:30-07:40. NaN for anything else."""
+    if not (found := CLOCK.fullmatch(clock.strip())):
+        return np.nan
+    start = found[1].lower()
+    hour, minute, *seconds = map(float, re.findall(r"\d+(?:\.\d+)?", start.replace(",", ".")))
+    if "m" in start:
+        hour = hour % 12 + 12 * ("p" in start)
+    return 60 * hour + minute + sum(seconds) / 60 if hour <= 24 and minute < 60 else np.nan
+
+
+def clock_name(minutes: float) -> str:
+    return "{:02}:{:02}".format(*divmod(int(minutes), 60))
+
+
+def label_rows(table: Table, options: ReadOptions, log: Log) -> list[str]:
+    """Set ``table.labels`` from its date column and its time column. Gives the columns that were used."""
+    first = (
+        [] if options.time in (None, NO_COLUMN) else [name for name in table.columns if name == options.time]
+    )
+    known = [name for name in table.columns if name in table.texts] + table.columns[:3] + table.columns[-3:]
+    stamps, dated = None, ""
+    for dated in dict.fromkeys(first + known):
+        if (stamps := _stamps(table, dated, options, log)) is not None:
+            break
+    clocked = next((name for name in dict.fromkeys(first + known) if _holds(CLOCK, table, name)), None)
+    if stamps is None:
+        return []
+    table.labels = stamps.rename(dated)
+    if clocked is None or not (stamps.dropna() == stamps.dropna().normalize()).all():
+        return [dated]
+    minutes = _mapped(table.texts[clocked], lambda texts: np.array([minutes_of(text) for text in texts]))
+    table.labels = (stamps + pd.to_timedelta(np.round(minutes * 60), unit="s")).rename(dated)
+    return [dated, clocked]
+
+
+def _holds(pattern: re.Pattern[str], table: Table, name: str) -> bool:
+    if name not in table.worded or (cells := table.texts[name]).dtype != object:
+        return False
+    fits = [bool(pattern.fullmatch(cell)) for cell in cells[:: len(cells) // 20 + 1] if cell]
+    return 2 * sum(fits) > len(fits)
+
+
+def _mapped(cells: Cells, convert: Callable[[list[str]], Floats]) -> Floats:
+    """``convert`` sees each distinct text once."""
+    codes, texts = pd.factorize(cells)
+    return np.append(convert(list(texts)), np.nan)[codes]
+
+
+def _stamps(table: Table, name: str, options: ReadOptions, log: Log) -> pd.DatetimeIndex | None:
+    if name not in table.worded:
+        by_name = roles.DATE.fullmatch(name) or name == options.time
+        return _from_numbers(table.column(name), name, options, log) if by_name else None
+    cells = table.texts[name]
+    if cells.dtype.kind == "M":
+        return pd.DatetimeIndex(cells)
+    if not _holds(STAMP, table, name):
+        return None
+    texts = pd.Series(cells, dtype="str")
+    zoned = rf"(:\d\d(?:\.\d+)?){ZONE}$"
+    if texts.head(50).str.contains(zoned.replace("(:", "(?::", 1)).any():
+        if options.timezone:
+            return _local(pd.to_datetime(texts, format="mixed", utc=True, errors="coerce"), options.timezone)
+        if texts.dropna().str.contains(r"(?:Z|UTC|GMT|\+00:?00)$").all():
+            log.add(f"The times in “{name}” are in UTC.", Remedy("go by the local clock", timezone=...))
+        texts = texts.str.replace(zoned, r"\1", regex=True)
+    if texts.dropna().str.match(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[:\d.]*)?$").all():
+        return pd.DatetimeIndex(pd.to_datetime(texts, format="ISO8601", errors="coerce"))
+    parts = texts.str.extract(f"^{STAMP.pattern}$", flags=re.IGNORECASE)
+    codes, written = pd.factorize(parts[0])
+    days = _days(list(written), name, options, log).take(codes, allow_fill=True, fill_value=pd.NaT)
+    minutes = _mapped(
+        parts[1].fillna("0:00").to_numpy(), lambda clocks: np.array(list(map(minutes_of, clocks)))
+    )
+    return days + pd.to_timedelta(np.round(minutes * 60), unit="s")
+
+
+def _days(texts: list[str], name: str, options: ReadOptions, log: Log) -> pd.DatetimeIndex:
+    def parsed(day_first: bool) -> pd.DatetimeIndex:
+        with warnings.catch_warnings(action="ignore"):
+            return pd.to_datetime(texts, format="mixed", dayfirst=day_first, errors="coerce")
+
+    open_to_doubt = [
+        found for text in texts if (found := _DAY_OR_MONTH.search(text)) and not text[:4].isdigit()
+    ]
+    if not open_to_doubt:
+        return parsed(False)
+    shown = {
+        int(found[1]) > 12: found[0] for found in open_to_doubt if max(int(found[1]), int(found[3])) > 12
+    }
+    if options.day_first is not None:
+        shown.setdefault(options.day_first, "")
+    if len(shown) > 1:
+        example = (
+            shown[not options.day_first] if options.day_first is not None else "” and “".join(shown.values())
+        )
+        raise DataError(f"The dates in “{name}” do not all have day and month in one order: see “{example}”.")
+    if shown:
+        return parsed(next(iter(shown)))
+    # Read the wrong way round, consecutive days are spread over a year.
+    spans = {
+        way: parsed(way).max() - parsed(way).min()
+        for way in (open_to_doubt[0][2] == ".", open_to_doubt[0][2] != ".")
+    }
+    day_first = min(spans, key=spans.__getitem__)
+    log.add(
+        f"The dates in “{name}” could be day first or month first. They were read as "
+        f"{parsed(day_first).min():%d %b %Y} to {parsed(day_first).max():%d %b %Y}.",
+        Remedy(f"read the {'month' if day_first else 'day'} first", day_first=not day_first),
+    )
+    return parsed(day_first)
+
+
+def _from_numbers(numbers: Floats, name: str, options: ReadOptions, log: Log) -> pd.DatetimeIndex | None:
+    filled = numbers[np.isfinite(numbers)]
+    if not len(filled):
+        return None
+    low, high = filled.min(), filled.max()
+    numbers = np.where(np.isfinite(numbers), numbers, np.nan)
+    if low >= 19_000_101 and high <= 21_001_231:
+        days = pd.to_datetime(
+            [as_text(number) for number in numbers.tolist()], format="%Y%m%d", errors="coerce"
+        )
+        return days if days.notna().sum() == len(filled) else None
+    if low > 25_000 and high < 60_000 and (re.search("dat|day|stamp", name, re.I) or name == options.time):
+        log.add(f"The numbers in “{name}” were read as a spreadsheet's serial dates.")
+        return pd.to_datetime(np.round(numbers * 86_400), unit="s", origin="1899-12-30")
+    for unit, scale in (("s", 1), ("ms", 1e3)):
+        if low > 6e8 * scale and high < 4e9 * scale:
+            remedies = () if options.timezone else (Remedy("go by the local clock", timezone=...),)
+            log.add(
+                f"The numbers in “{name}” were read as Unix times, in {options.timezone or 'UTC'}.", *remedies
+            )
+            return _local(pd.to_datetime(numbers, unit=unit, utc=True), options.timezone or "UTC")
+    return None
+
+
+def _local(stamps: pd.Series | pd.DatetimeIndex, timezone: str) -> pd.DatetimeIndex:
+    try:
+        return pd.DatetimeIndex(stamps).tz_convert(timezone).tz_localize(None)
+    except (LookupError, ValueError):
+        raise DataError(f"There is no time zone {timezone!r}. Give one such as Europe/London.") from None

@@ -1,0 +1,59 @@
+"""What a column's name suggests that it is for."""
+
+import re
+
+from dagscope.data.options import ReadOptions
+
+#: The likeliest first.
+DOMAIN_WORDS = [
+    "domain",
+    "subject",
+    "subj",
+    "sub",
+    "participant",
+    "patient",
+    "person",
+    "environment",
+    "env",
+    "session",
+    "ses",
+    "condition",
+    "cond",
+    "experiment",
+    "regime",
+    "context",
+    "scan",
+    "run",
+    "site",
+    "cohort",
+    "batch",
+    "group",
+    "dataset",
+    "id",
+    "block",
+    "trial",
+    "day",
+]
+_DOMAIN = re.compile(rf"({'|'.join(DOMAIN_WORDS)})s?[ _.-]?(?:id|no|nr|num|number|name|label|#)?\.?", re.I)
+DATE = re.compile(r"(?:.*[ _.])?(?:date|datum|day|datetime|time|timestamp)", re.I)
+COUNTER = re.compile(
+    r"(?:|t|tr|time|times|zeit|timestamp|timepoint|datetime|date|datum|day|year|month|week|second|seconds|"
+    r"minute|minutes|onset|index|idx|id|row|n|no|nr|#|obs|frame|volume|vol|scan|sample|step|counter|trial|"
+    r"interval|unnamed: \d+|\.\.\.1|x|level_0)(?:[ _.]?(?:id|no|number|index|point|s|sec|ms|min|\(.*\)|\[.*\]))?",
+    re.I,
+)
+COUNT = re.compile(
+    r"(?:^|[ _.-])(?:counts?|calls|offered|volume|arrivals|contacts|anrufe|n)(?:$|[ _.-])", re.I
+)
+CALL_DETAIL = re.compile(r"call|agent|queue|wait|handle|talk|hold|duration|abandon", re.I)
+SUMMARY = re.compile(r"(?:grand |sub-? ?)?(?:totals?|sum|summe|gesamt|mean|average|avg):?", re.I)
+
+
+def domain_rank(name: str) -> int | None:
+    found = _DOMAIN.fullmatch(name)
+    return DOMAIN_WORDS.index(found[1].lower()) if found and found[1].lower() in DOMAIN_WORDS else None
+
+
+def may_name_domains(name: str, options: ReadOptions) -> bool:
+    """Such a column keeps its spelling: 007 stays 007, and a condition may be called None."""
+    return _DOMAIN.fullmatch(name) is not None or name == options.domain

@@ -1,0 +1,267 @@
+"""From aligned tables to a data set: merging, missing cells, the transform, drift, nuisance and windows."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from dagscope import limits
+from dagscope.arrays import Floats
+from dagscope.data.checks import is_constant
+from dagscope.data.dataset import Dataset
+from dagscope.data.findings import DataError, Log, Remedy, counted, listing
+from dagscope.data.options import ReadOptions
+from dagscope.data.shaping.columns import rest_of
+from dagscope.data.shaping.days import day_list, has_intervals
+from dagscope.data.table import Table
+from dagscope.data.transforms import TRANSFORMS
+
+
+def prepare(
+    tables: list[Table], options: ReadOptions, log: Log, *, keep_constant: bool = False
+) -> tuple[Dataset, pd.Series | None]:
+    """The data set, and the unfinished last row if there is one. The tables are used up."""
+    nuisance = list(options.nuisance or ())
+    variables = _merge(tables, options, log)
+    for table in tables:
+        table.keep(variables + nuisance)
+    _require_filled(tables, options)
+    unfinished = _take_unfinished(tables, options, log)
+    _resolve_gaps(tables, options, log)
+    if options.variables is None and not keep_constant:
+        variables = _varying(tables, variables, log)
+    for table in (*tables, *unfinished):
+        table.keep(variables + nuisance)
+        transform_in_place(table, len(variables), options.transform)
+    if options.detrend or nuisance:
+        for table in tables:
+            _regress_out(table, unfinished, len(variables), bool(options.detrend))
+        removed = ["a straight-line drift"] * bool(options.detrend) + [listing(nuisance)] * bool(nuisance)
+        log.add(f"Regressed out of every variable, domain by domain: {' and '.join(removed)}.")
+    for table in (*tables, *unfinished):
+        table.keep(variables)
+    if options.windows:
+        tables = _windows(tables, options.windows, log)
+    labels = [table.labels for table in tables if table.labels is not None]
+    dataset = Dataset(
+        tuple(variables),
+        tuple(table.name for table in tables),
+        tuple(np.ascontiguousarray(table.values) for table in tables),
+        options.transform,
+        tuple(labels) if len(labels) == len(tables) else None,
+    )
+    return dataset, last_row(unfinished[0]) if unfinished else None
+
+
+def last_row(table: Table) -> pd.Series:
+    date = None if table.labels is None or pd.isna(table.labels[-1]) else table.labels[-1]
+    return pd.Series(table.values[-1], index=table.columns, name=date)
+
+
+def _merge(tables: list[Table], options: ReadOptions, log: Log) -> list[str]:
+    """Add the merged columns, each at the place of its first part. Gives the variables, in order."""
+    names = list(tables[0].columns)
+    left_out = {*(options.drop or ()), *(options.nuisance or ())}
+    used: set[str] = set()
+    for new, weights in (options.merge or {}).items():
+        assert isinstance(weights, Mapping)
+        if new in left_out or new not in (options.variables or [new]):
+            continue
+        if new in names and new not in weights:
+            raise DataError(f"There is a column “{new}” already. Give the average another name.")
+        if lacking := [part for part in weights if part not in names]:
+            raise DataError(f"Not every file has “{lacking[0]}”, which “{new}” is made of.")
+        for table in tables:
+            parts = np.column_stack([table.column(part) for part in weights])
+            mean = np.average(parts, axis=1, weights=list(weights.values()))
+            table.keep([name for name in table.columns if name != new])
+            table.values, table.columns = np.column_stack([table.values, mean]), [*table.columns, new]
+        if new not in names:
+            names.insert(min(map(names.index, weights)), new)
+        used |= set(weights) - {new}
+        weighted = "weighted " * (len(set(weights.values())) > 1)
+        log.add(f"“{new}” is the {weighted}mean of {listing(weights)}.")
+    present = set(names)
+    wanted = [name for name in names if name not in used] if options.variables is None else options.variables
+    variables = [name for name in wanted if name not in left_out and name in present]
+    if not variables:
+        raise DataError("No variable is left. Choose at least one.")
+    return variables
+
+
+def _require_filled(tables: list[Table], options: ReadOptions) -> None:
+    for table in tables:
+        suspects = np.flatnonzero(np.isnan(table.values[0]))
+        empty = [table.columns[j] for j in suspects if np.isnan(table.values[:, j]).all()]
+        if empty and options.missing != "zero":
+            alike = [other for other in tables if np.isnan(other.column(empty[0])).all()]
+            place = f"the domain {listing(other.name for other in alike)} " * (len(tables) > 1)
+            raise DataError(
+                f"{listing(empty)} {'is' if len(empty) == 1 else 'are'} empty in {place}"
+                + (f"({table.source})." if place else f"{table.source}."),
+                Remedy(f"leave out {listing(empty, 2)}", drop=empty),
+                *rest_of(tables, alike),
+            )
+
+
+def _take_unfinished(tables: list[Table], options: ReadOptions, log: Log) -> list[Table]:
+    """A last row that stops short is today so far. It is never filled in, nor trained on."""
+    table = tables[0]
+    filled = np.flatnonzero(np.isfinite(table.values[-1]))
+    if len(tables) > 1 or len(table.values) < 3 or not len(filled) or filled[-1] == len(table.columns) - 1:
+        return []
+    values = table.values[np.isfinite(table.values)]
+    like_counts = table.labels is not None or bool((values >= 0).all() and not (values % 1).any())
+    if not (has_intervals(table.columns) or like_counts or options.missing == "drop"):
+        return []
+    which = f"row ({day_list(table.labels[-1:])})" if table.labels is not None else "row"
+    log.add(
+        f"The last {which} is filled only up to “{table.columns[filled[-1]]}”, and was set aside as unfinished."
+    )
+    is_last = np.arange(len(table.values)) == len(table.values) - 1
+    tables[0] = table.rows(~is_last)
+    return [table.rows(is_last)]
+
+
+def _resolve_gaps(tables: list[Table], options: ReadOptions, log: Log) -> None:
+    cells, rows = np.zeros(len(tables[0].columns), int), {}
+    by_day = has_intervals(tables[0].columns)
+    total, first = sum(len(table.values) for table in tables), ""
+    for e, table in enumerate(tables):
+        gaps = np.isnan(table.values)
+        if not gaps.any():
+            continue
+        gappy = gaps.any(axis=1)
+        cells += gaps.sum(axis=0)
+        rows[table.name] = int(gappy.sum())
+        if isinstance(table.labels, pd.DatetimeIndex) and by_day:
+            first = first or day_list(table.labels[gappy])
+        first = first or f"the first is row {table.lines[gappy][0]} of {table.source}"
+        if options.missing == "zero":
+            table.values[gaps] = 0
+        elif options.missing == "interpolate":
+            # Within a day, so that no later day reaches an earlier one.
+            for series in table.values if by_day else table.values.T:
+                _interpolate(series)
+            gappy = np.isnan(table.values).any(axis=1)
+        if options.missing != "zero" and gappy.any():
+            tables[e] = table.rows(~gappy)
+            if options.missing == "interpolate":
+                log.add(
+                    f"Dropped {counted(int(gappy.sum()), 'row')} with no value at all.", source=table.source
+                )
+    if not rows:
+        return
+    worst = [tables[0].columns[j] for j in np.argsort(-cells, kind="stable")[: np.count_nonzero(cells)]]
+    where = f"in {listing(worst, 4)}"
+    if len(tables) > 1:
+        where += f", in the domain{'s' * (len(rows) > 1)} {listing(rows, 4)}"
+    remedies = [Remedy("interpolate them", missing="interpolate")]
+    remedies += [Remedy("count them as 0", missing="zero")] * by_day
+    remedies += [Remedy(f"leave out “{worst[0]}”", drop=worst[:1])] * int(cells.max() > total / 10)
+    if emptied := [table.name for table in tables if not len(table.values)]:
+        place = f" of {listing(emptied)}" * (len(tables) > 1)
+        raise DataError(f"Every row{place} has a missing cell. The gaps are {where}.", *remedies)
+    if options.missing == "drop":
+        dropped = f"{sum(rows.values()):,} of {counted(total, 'day' if by_day else 'row')}"
+        log.add(f"Dropped {dropped} for missing cells ({first}). The gaps are {where}.", *remedies)
+    else:
+        how = "Counted as 0" if options.missing == "zero" else "Interpolated"
+        log.add(f"{how}: {counted(int(cells.sum()), 'missing cell')} {where}.")
+
+
+def _interpolate(series: Floats) -> None:
+    gaps = np.isnan(series)
+    if gaps.any() and not gaps.all():
+        series[gaps] = np.interp(np.flatnonzero(gaps), np.flatnonzero(~gaps), series[~gaps])
+
+
+def _varying(tables: list[Table], variables: list[str], log: Log) -> list[str]:
+    """A column that never varies within a domain has nothing for any method."""
+    constant = np.ones(len(variables), bool)
+    for table in tables:
+        if constant.any():
+            constant &= is_constant(table.values[:, : len(variables)])
+    names = [name for name, fixed in zip(variables, constant, strict=True) if fixed]
+    if constant.all():
+        if max(len(table.values) for table in tables) == 1:
+            raise DataError(
+                f"There is only one row of numbers in {'each domain' if tables[1:] else tables[0].source}."
+            )
+        raise DataError(f"Every column of {tables[0].source} is constant: {listing(names)}.")
+    if names:
+        log.add(f"Set aside as constant{' within every domain' * (len(tables) > 1)}: {listing(names)}.")
+    return [name for name, fixed in zip(variables, constant, strict=True) if not fixed]
+
+
+def transform_in_place(table: Table, width: int, transform: str) -> None:
+    """Transform the first ``width`` columns."""
+    if transform == "none":
+        return
+    values = table.values[:, :width]
+    outside = values <= 0 if transform == "log" else values < 0
+    if outside.any():
+        row, j = np.argwhere(outside)[0]
+        names = [table.columns[k] for k in np.flatnonzero(outside.any(axis=0))]
+        need = (
+            "log needs values above zero" if transform == "log" else "sqrt needs values that are not negative"
+        )
+        other = "sqrt" if transform == "log" and not (values < 0).any() else "none"
+        raise DataError(
+            f"{need}, but in {table.source} the column “{table.columns[j]}” has {values[row, j]:g} in row "
+            f"{table.lines[row]}." + f" So do {listing(names[1:])}, in some row." * (len(names) > 2),
+            Remedy(
+                "take square roots" if other == "sqrt" else "leave the values as they are", transform=other
+            ),
+            *([Remedy(f"leave out {listing(names, 2)}", drop=names)] if len(names) < width else []),
+        )
+    table.values[:, :width] = TRANSFORMS[transform].forward(values)
+
+
+def _regress_out(table: Table, unfinished: list[Table], width: int, detrend: bool) -> None:
+    """Take least-squares fits on time and the columns past ``width`` from the others. Means are kept."""
+
+    def regressors(of: Table) -> Floats:
+        columns = [of.values[:, width:]]
+        if detrend:
+            dated = (
+                isinstance(table.labels, pd.DatetimeIndex)
+                and not table.labels.hasnans
+                and table.labels.is_unique
+            )
+            columns.append((of.labels - table.labels[0]).total_seconds() if dated else of.lines)  # type: ignore[index, operator]
+        return np.column_stack(columns).astype(float)
+
+    design = regressors(table)
+    centre, scale = design.mean(axis=0), np.where(is_constant(design), np.inf, design.std(axis=0))
+    if len(design) < design.shape[1] + 3:
+        raise DataError(
+            f"“{table.name}” has too few rows to regress out {counted(design.shape[1], 'column')}."
+        )
+    targets = table.values[:, :width] - table.values[:, :width].mean(axis=0)
+    weights = np.linalg.lstsq((design - centre) / scale, targets)[0]
+    mean, spread = table.values[:, :width].mean(axis=0), targets.std(axis=0)
+    for of in (table, *unfinished):
+        of.values[:, :width] -= (regressors(of) - centre) / scale @ weights
+    # What is left of a column that was explained in full is rounding, which must not pass for signal.
+    explained = np.flatnonzero(table.values[:, :width].std(axis=0) <= 1e-9 * spread)
+    table.values[:, explained] = mean[explained]
+
+
+def _windows(tables: list[Table], count: int, log: Log) -> list[Table]:
+    limits.require_within(count * len(tables), limits.MAX_DOMAINS, "domains", "The windows")
+    windows, spare = [], 0
+    for table in tables:
+        length = len(table.values) // count
+        if length < 2:
+            raise DataError(
+                f"“{table.name}” has {counted(len(table.values), 'row')}: too few for {count} windows."
+            )
+        spare += len(table.values) % count
+        for k in range(count):
+            window = table.rows(np.arange(k * length, (k + 1) * length))
+            window.name = f"{table.name} / " * (len(tables) > 1) + f"window {k + 1}"
+            windows.append(window)
+    left_over = f" Dropped {counted(spare, 'row')} left over at the end." * bool(spare)
+    log.add(f"Each recording was cut into {counted(count, 'equal window')}, as domains.{left_over}")
+    return windows
