@@ -1,0 +1,156 @@
+"""The forecasters, and fitting them all to one set of training days."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from dagscope.arrays import Bools, Floats
+from dagscope.cholesky.path import cholesky_path
+from dagscope.cholesky.selection import choose_lambda
+from dagscope.data.checks import is_constant
+from dagscope.errors import InputError
+from dagscope.forecast import regressions
+from dagscope.forecast.days import Days, require_change
+from dagscope.forecast.names import FORECASTERS
+from dagscope.forecast.odd_days import oddness
+from dagscope.forecast.recent import damping, expected_profiles, warm_up
+from dagscope.forecast.regressions import Regression
+from dagscope.forecast.weekdays import find_weekdays
+from dagscope.parallel import Runner
+
+DENSE = {
+    "mean": regressions.ignore_morning,
+    "sample": regressions.sample_covariance,
+    "recent": regressions.ignore_morning,
+    "ridge-recent": regressions.smooth_ridge,
+}
+BLENDED = ("cscs-recent", "ridge-recent")
+
+
+@dataclass(frozen=True)
+class Split:
+    """One fit: ``training`` days, then days to forecast.
+
+    Each array of ``forecasts`` has a row for every day. A training day's row comes from the other folds,
+    and is good where ``checked``: those rows pick the recommendation and size the ranges.
+    """
+
+    days: Days
+    training: int
+    observed: int
+    kept: Bools
+    checked: Bools
+    week: int
+    forecasts: dict[str, Floats]
+    lambdas: dict[str, float]
+    failures: dict[str, str]
+
+    def training_errors(self, key: str) -> Floats:
+        """The total absolute error of each checked training day."""
+        errors = self.forecasts[key] - self.days.values[:, self.observed :]
+        return np.abs(errors[self.checked]).sum(axis=1)
+
+    @property
+    def recommended(self) -> str:
+        """The least error on the training days. Averaging is safer than choosing between close rivals, so
+        another forecaster displaces the blend only when it leads by a standard error.
+        """
+        errors = {key: self.training_errors(key) for key in self.forecasts}
+        best = min(errors, key=lambda key: errors[key].mean())
+        lead = errors["blend"] - errors[best]
+        return best if lead.mean() > lead.std(ddof=1) / np.sqrt(len(lead)) else "blend"
+
+
+def fit_split(days: Days, training: int, observed: int, skip_odd: bool, runner: Runner) -> Split:
+    """Every mean, scale, share and λ comes from the first ``training`` days. A later day's forecast reads
+    only its own first ``observed`` intervals, and days before it.
+    """
+    require_change(days.values[:training])
+    kept = np.ones(len(days), dtype=bool)
+    if skip_odd:
+        kept[:training] = ~oddness(days.rows(slice(training)))[1]
+    usable = kept & (np.arange(len(days)) < training)
+    require_change(days.values[usable])
+    checked = usable & (np.arange(len(days)) >= warm_up(training))
+    expected, week = _expected_days(days, training, observed, kept)
+    plain = _Target(days.values, observed, usable, days.values[usable])
+    surprises = days.values - expected
+    sample = surprises[checked]
+    # An odd day that stays in training is scaled down, so that it cannot decide the covariance alone.
+    damped = sample * damping(sample / (sample.std(axis=0) + 1e-100), len(sample))[:, None]
+    adjusted = _Target(surprises, observed, checked, damped, expected[:, observed:])
+
+    forecasts: dict[str, Floats] = {}
+    lambdas: dict[str, float] = {}
+    failures = {}
+    for done, (key, forecaster) in enumerate(FORECASTERS.items()):
+        part = _stage(runner, done, len(FORECASTERS), f"Fitting {forecaster.label}")
+        part.report(0, "")
+        target = adjusted if key.endswith("recent") else plain
+        try:
+            if key == "blend":
+                forecasts[key] = np.mean([forecasts[one] for one in BLENDED if one in forecasts], axis=0)
+            elif key in DENSE:
+                forecasts[key] = target.forecast(DENSE[key])
+            else:
+                forecasts[key], lambdas[key] = target.sparse(key.removesuffix("-recent"), part)
+        except InputError as failure:
+            failures[key] = str(failure)
+    return Split(days, training, observed, kept, checked, week, forecasts, lambdas, failures)
+
+
+def cscs_forecasts(split: Split, lambdas: Floats, runner: Runner) -> tuple[Floats, str]:
+    """Plain CSCS at each λ: shape (λ, later days, intervals). NaN where it fails, with the reason."""
+    values, observed = split.days.values, split.observed
+    sample, mornings = (
+        values[: split.training][split.kept[: split.training]],
+        values[split.training :, :observed],
+    )
+    path = cholesky_path(sample[:, ~is_constant(sample)], lambdas, runner=runner)
+    forecasts = np.full((len(lambdas), len(mornings), values.shape[1] - observed), np.nan)
+    for stop in range(path.solved):
+        forecasts[stop] = regressions.predict(regressions.from_path(path, stop), sample, observed, mornings)
+    return forecasts, path.failure
+
+
+def _stage(runner: Runner, done: int, count: int, activity: str) -> Runner:
+    return replace(runner, progress=lambda share, _: runner.report((done + share) / count, activity))
+
+
+def _expected_days(days: Days, training: int, observed: int, kept: Bools) -> tuple[Floats, int]:
+    """Each day's curve as the days before it suggest, and the length of the week that was used."""
+    sample = days.values[:training][kept[:training]]
+    varying, expected = ~is_constant(sample), np.tile(sample.mean(axis=0), (len(days), 1))
+    deviation = sample.std(axis=0)[varying]
+    standard = (days.values - expected)[:, varying] / deviation
+    weekdays = find_weekdays(standard, int(varying[:observed].sum()), training, kept, days.calendar)
+    expected[:, varying] += deviation * expected_profiles(standard, training, kept, weekdays)
+    return expected, weekdays.length
+
+
+@dataclass(frozen=True)
+class _Target:
+    """What is regressed: ``values`` of every day, and the ``sample`` that stands for the ``fitted`` ones.
+
+    ``values`` are departures from ``offset``, which each forecast gets back.
+    """
+
+    values: Floats
+    observed: int
+    fitted: Bools
+    sample: Floats
+    offset: Floats | float = 0.0
+
+    def forecast(self, regression: Regression, in_folds: Regression | None = None) -> Floats:
+        mornings = self.values[:, : self.observed]
+        forecasts = regressions.predict(regression, self.sample, self.observed, mornings)
+        forecasts[self.fitted] = regressions.cross_predict(
+            in_folds or regression, self.sample, self.observed, mornings[self.fitted]
+        )
+        return forecasts + self.offset
+
+    def sparse(self, estimator: str, runner: Runner) -> tuple[Floats, float]:
+        """The forecasts at the cross-validated λ, and that λ."""
+        choice = choose_lambda(self.sample[:, ~is_constant(self.sample)], estimator=estimator, runner=runner)
+        in_folds = regressions.sparse_factor(estimator, choice.lam)
+        return self.forecast(regressions.from_path(choice.path, choice.best), in_folds), choice.lam
