@@ -89,18 +89,18 @@ def trace_rows(
         while stop < len(lambdas):
             # Required parents enter first, with no penalty, while h is still 0.
             waiting -= 1
-            if waiting >= 0 and rules[row, waiting] != REQUIRED:
+            if waiting >= 0 and (rules[row, waiting] != REQUIRED or size == most):
                 continue
             entering, place, pull = waiting, -1, 0.0
             if waiting < 0:
-                h_in, entering = _next_entry(work, k)
+                h_in, entering = _next_entry(work, k, 1e-13 + drift)
                 h_out, place, length = _next_exit(work, size, h)
                 knot = max(h_in, h_out)
                 h = min(h, knot) if steps else knot
                 drift += 4e-16 * (1 + length)
                 steps += 1
-                # Ties can make the steps go round in a circle. What is left is then repaired.
-                if steps > 100 + 50 * most:
+                # Ties can send the steps round in a circle. The rest of the row is then left to be repaired.
+                if steps > 100 + 50 * most or (size == most and h_in > h_out):
                     h = 0.0
                 polished = False
                 while stop < len(lambdas):
@@ -142,13 +142,7 @@ def trace_rows(
                 size -= 1
             else:
                 work[BOUND, entering] = math.inf
-                if size == most or not _enter(
-                    table, factor, work, active, rows, ranked, size, entering, pull
-                ):
-                    # It adds nothing to the active ones. The certificate still has to cover it.
-                    work[BOUND, entering] = weights[entering] * (1 + 1e-9) if waiting < 0 else math.inf
-                    h = h if waiting >= 0 else 0.0
-                    continue
+                _enter(table, factor, work, active, rows, ranked, size, entering, pull)
                 if wide:
                     _correlate(source, entering, counting, work, table, rows[size], k + 1)
                 else:
@@ -175,7 +169,7 @@ def _correlate(
 
 
 @inner
-def _next_entry(work: Floats, k: int) -> tuple[float, int]:
+def _next_entry(work: Floats, k: int, noise: float) -> tuple[float, int]:
     """The largest h at which an inactive variable's covariance with the residual meets its bound."""
     zero = best = where = spread(0.0)
     for j in range(0, k, LANES):
@@ -183,6 +177,7 @@ def _next_entry(work: Floats, k: int) -> tuple[float, int]:
         closing = bound - if_greater(base, zero, slope, zero - slope)
         # A copy of an active variable rides on its bound, and must stay out.
         h = if_greater(closing, bound * spread(1e-11), magnitude(base) / closing, zero)
+        h = if_greater(magnitude(base), spread(noise), h, zero)
         where, best = if_greater(h, best, count_from(j), where), if_greater(h, best, h, best)
     top = largest(best)
     return top, int(-largest(if_greater(spread(top), best, spread(-math.inf), zero - where)))
@@ -272,13 +267,14 @@ def _enter(
     size: int,
     j: int,
     pull: float,
-) -> bool:
-    """Make j active and set NEXT_SPEED, unless the active variables already explain it."""
+) -> None:
+    """Make j active and set NEXT_SPEED.
+
+    Where the active variables all but explain j, the floor on the pivot makes it push one of them out.
+    """
     for i in range(size):
         work[GIVEN, i] = table[rows[i], j]
-    unexplained = 1 - solve(factor, size, work, GIVEN, SOLVED)
-    if not unexplained > 1e-15:
-        return False
+    unexplained = max(1 - solve(factor, size, work, GIVEN, SOLVED), NO_VARIANCE)
     work[SOLVED, size] = -1.0
     length, step = spread(-1 / math.sqrt(unexplained)), spread((work[SLOPE, j] - pull) / unexplained)
     for i in range(0, size + 1, LANES):
@@ -290,7 +286,6 @@ def _enter(
         ranked[rank] = ranked[rank - 1]
         rank -= 1
     ranked[rank] = size
-    return True
 
 
 @inner

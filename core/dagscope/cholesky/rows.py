@@ -51,7 +51,8 @@ def solve_rows(job: tuple[Problem, Floats, str], rows: range) -> Rows:
 
 
 def _trace(problem: Problem, lambdas: Floats, rows: range) -> Rows:
-    most = min(rows.stop, problem.size)
+    # The rank bounds the active set, but for near copies on their way in and out.
+    most = min(rows.stop, problem.size + LANES)
     source = problem.source
     work = padded_zeros(WORK_ROWS, max(rows.stop, problem.size * problem.wide) + 2 * LANES)
     # Past the active set, a list still has to name real rows: ``combine`` reads them, times 0.
