@@ -73,7 +73,7 @@ def test_reference_graphs_as_people_save_them(text):
         (read_reference, upload("Graph Edges:\n1. a b"), "Line 2 is not an edge"),
         (read_reference, upload("Graph Edges:\n1. a <-> b"), "hidden common cause"),
         (read_reference, ("old.csv", "source,target\nGröße,b".encode("cp1252")), "CSV UTF-8"),
-        (read_reference, ("cut.xlsx", b"PK\x03\x04 and no more"), "not a workbook"),
+        (read_reference, ("cut.xlsx", b"PK\x03\x04 and no more"), "save the sheet as"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_name_and_line(read, file, message):

@@ -27,7 +27,7 @@ def triples(edges):
     return {(source, target, sure) for source, target, sure in edges[["source", "target", "directed"]].values}
 
 
-@pytest.mark.parametrize("key", ["edges", "workbook", "tetrad"])
+@pytest.mark.parametrize("key", ["edges", "tetrad"])
 def test_an_export_serves_as_a_reference_graph(awkward, key):
     file = (FORMATS[key].file_name, FORMATS[key].content(awkward))
     assert triples(read_reference(file, awkward.result.variables)) == triples(awkward.result.edges)

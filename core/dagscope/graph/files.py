@@ -39,22 +39,17 @@ def opened(file: File) -> Iterator[IO[bytes]]:
 def read_knowledge(file: File, variables: Sequence[str] = ()) -> Knowledge:
     """A Tetrad knowledge file. With ``variables``, names that Tetrad cannot spell are matched to them."""
     with opened(file) as stream:
-        return tetrad.parse_knowledge(_text(_content(stream)), variables)
+        return tetrad.parse_knowledge(_text(stream), variables)
 
 
 def read_reference(file: File, variables: Sequence[str] = ()) -> pd.DataFrame:
-    """``source``, ``target`` and ``directed`` from an edge table (CSV or Excel) or a Tetrad graph.
+    """``source``, ``target`` and ``directed`` from an edge table (CSV) or a Tetrad graph.
 
     Names are matched to ``variables``. One that matches none is kept as written.
     """
     with opened(file) as stream:
-        content = _content(stream)
-        if content.startswith(b"PK\x03\x04"):
-            edges = _edge_table(_sheet_rows(content))
-        elif "Graph Edges:" in (text := _text(content)):
-            edges = tetrad.parse_graph(text)
-        else:
-            edges = _edge_table(_text_rows(text))
+        text = _text(stream)
+        edges = tetrad.parse_graph(text) if "Graph Edges:" in text else _edge_table(_text_rows(text))
     known = tetrad.spellings(variables)
     for end in ("source", "target"):
         edges[end] = [known.get(name, known.get(name.strip(), name.strip())) for name in edges[end]]
@@ -62,14 +57,12 @@ def read_reference(file: File, variables: Sequence[str] = ()) -> pd.DataFrame:
     return edges[edges["source"] != edges["target"]].drop_duplicates(ignore_index=True)
 
 
-def _content(stream: IO[bytes]) -> bytes:
+def _text(stream: IO[bytes]) -> str:
     content = stream.read(MOST_BYTES + 1)
     if len(content) > MOST_BYTES:
         raise InputError(f"The file is over {MOST_BYTES >> 20} MB, too large for a list of edges.")
-    return content
-
-
-def _text(content: bytes) -> str:
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf")):
+        raise InputError("This is a workbook or a zip, not text. In Excel, save the sheet as “CSV UTF-8”.")
     try:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError:
@@ -83,16 +76,6 @@ def _text_rows(text: str) -> list[list[str]]:
         return [[unguarded(cell) for cell in row] for row in rows]
     except csv.Error as failure:
         raise InputError(f"This is not an edge table: {failure}.") from None
-
-
-def _sheet_rows(content: bytes) -> list[list[str]]:
-    from python_calamine import CalamineError
-
-    try:
-        cells = pd.read_excel(io.BytesIO(content), engine="calamine", header=None, dtype=str, na_filter=False)
-    except CalamineError:
-        raise InputError("This is not a workbook that can be read.") from None
-    return cells.to_numpy().tolist()
 
 
 def _edge_table(rows: list[list[str]]) -> pd.DataFrame:

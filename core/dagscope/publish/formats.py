@@ -137,10 +137,14 @@ def check_output(path: PathName, inputs: Iterable[PathName] = ()) -> Format:
 def export(
     analysis: Analysis, path: PathName, result: Result | None = None, stability: Stability | None = None
 ) -> None:
-    """Write the file that the name asks for, whole or not at all. ``result`` saves learning the graph again."""
+    """Write the file that the name asks for. ``result`` spares learning the graph again."""
     chosen = check_output(path, analysis.origin.files)
     result = result or learning.fit(analysis.dataset, analysis.settings).at(analysis.lam)
-    content = chosen.content(Publication(analysis, result, stability))
+    write_whole(path, chosen.content(Publication(analysis, result, stability)))
+
+
+def write_whole(path: PathName, content: bytes) -> None:
+    """Whatever goes wrong, a file that was there is either replaced in full or left as it was."""
     target = Path(path).expanduser().resolve()
     draft = target.with_name(f".{uuid.uuid4().hex}.part")
     try:

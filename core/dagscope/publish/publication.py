@@ -11,7 +11,6 @@ from dagscope.data.findings import counted, listing
 from dagscope.data.transforms import TRANSFORMS
 from dagscope.graph.knowledge import Knowledge
 from dagscope.graph.layout import Positions, layout
-from dagscope.graph.parameters import DomainParameters, domain_parameters
 from dagscope.graph.result import Result
 from dagscope.graph.stability import UNITS, Stability
 from dagscope.methods import METHODS, OPTIONS
@@ -31,10 +30,6 @@ class Publication:
         places = self.drawn or layout(self.result)
         return {name: self.analysis.positions.get(name, places[name]) for name in self.result.order}
 
-    @cached_property
-    def parameters(self) -> DomainParameters:
-        return domain_parameters(self.result)
-
     def edges(self) -> pd.DataFrame:
         """The edge table, with each edge's frequencies where stability was measured."""
         if self.stability is None:
@@ -44,8 +39,8 @@ class Publication:
 
     def all_parameters(self) -> pd.DataFrame:
         """Weights and noise variances in one table. A noise variance has a target and no source."""
-        weights = self.parameters.weights.rename(columns={"weight": "estimate"})
-        noise = self.parameters.noise.rename(columns={"variable": "target", "variance": "estimate"})
+        weights = self.result.parameters.weights.rename(columns={"weight": "estimate"})
+        noise = self.result.parameters.noise.rename(columns={"variable": "target", "variance": "estimate"})
         table = pd.concat([weights.assign(parameter="weight"), noise.assign(parameter="noise variance")])
         return table[["domain", "parameter", "source", "target", "estimate", "standard_error"]]
 
@@ -53,8 +48,8 @@ class Publication:
         about = [*self.facts().items(), *(("Note", note) for note in self.notes())]
         return {
             "Edges": self.edges(),
-            "Weights by domain": self.parameters.weights,
-            "Noise by domain": self.parameters.noise,
+            "Weights by domain": self.result.parameters.weights,
+            "Noise by domain": self.result.parameters.noise,
             **({"Stability": self.stability.edges} if self.stability else {}),
             "About": pd.DataFrame(about, columns=["what", "value"]),
         }

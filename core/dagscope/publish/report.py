@@ -72,7 +72,7 @@ def report(publication: Publication) -> str:
 
 
 def _across_domains(publication: Publication) -> list[str]:
-    parameters, edges = publication.parameters, publication.result.edges.head(MOST_STRIPS)
+    parameters, edges = publication.result.parameters, publication.result.edges.head(MOST_STRIPS)
     domains = len(publication.result.dataset.domains)
     weights = parameters.weights["weight"].to_numpy().reshape(-1, domains)[: len(edges)]
     fitted = pd.DataFrame(weights)

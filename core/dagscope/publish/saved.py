@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dagscope import limits
 from dagscope.analysis import Analysis, Origin
 from dagscope.arrays import Floats
 from dagscope.data.dataset import Dataset, positions
@@ -22,7 +23,7 @@ from dagscope.graph.knowledge import Knowledge
 from dagscope.settings import Settings
 
 FORMAT, VERSION = "dagscope analysis", 1
-MANIFEST, MOST_MANIFEST_BYTES = "analysis.json", 256 * 2**20
+MANIFEST, MOST_MANIFEST_BYTES = "analysis.json", 200_000_000
 # What a cut, altered or foreign file raises in zipfile, json, NumPy and the constructors.
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -89,10 +90,7 @@ def _manifest(archive: zipfile.ZipFile) -> dict[str, Any]:
         all(entry.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for entry in archive.filelist)
     )
     size = archive.getinfo(MANIFEST).file_size
-    if size > MOST_MANIFEST_BYTES:
-        raise InputError(
-            f"Its {MANIFEST} unpacks to over {MOST_MANIFEST_BYTES >> 20} MB, which is the limit."
-        )
+    limits.require_within(size, MOST_MANIFEST_BYTES, "bytes unpacked", f"Its {MANIFEST}")
     with archive.open(MANIFEST) as entry:
         manifest = json.loads(entry.read(size))
     _require(manifest["format"] == FORMAT and manifest["version"] >= 1)
@@ -138,6 +136,9 @@ def _dataset(manifest: dict[str, Any], archive: zipfile.ZipFile) -> Dataset:
     variables, domains, rows = _names(manifest["variables"]), _names(manifest["domains"]), manifest["rows"]
     _require(bool(variables) and len(rows) == len(domains) and min(rows) > 0)
     _require(manifest["transform"] in TRANSFORMS)
+    limits.require_within(len(variables), limits.MAX_VARIABLES, "variables", "Its data")
+    limits.require_within(len(domains), limits.MAX_DOMAINS, "domains", "Its data")
+    limits.require_within(sum(rows) * len(variables), limits.MAX_CELLS, "cells", "Its data")
     labels = tuple(map(_labels_from_json, manifest["row_labels"] or ()))
     _require(not labels or list(map(len, labels)) == rows)
     blocks = tuple(_block(archive, e, (size, len(variables))) for e, size in enumerate(rows))

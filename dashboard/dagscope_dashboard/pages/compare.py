@@ -1,3 +1,101 @@
+"""The current graph beside a reference, another method or λ, or one that was pinned."""
+
+import pandas as pd
 import streamlit as st
 
+from dagscope.graph.comparison import compare, differences
+from dagscope.graph.layout import SMALL, Positions, arrange
+from dagscope.spreadsheets import csv_bytes
+from dagscope_dashboard import cache, state, text
+from dagscope_dashboard.figures import comparison, network
+from dagscope_dashboard.panels import graph_view, rivals
+
+MOST_OF_A_COLOUR = 70
+OVERLAID, APART = "In one picture", "Side by side"
+
+
+def show_scores(edges: pd.DataFrame, rival: rivals.Rival) -> None:
+    scores = compare(edges, rival.edges)
+    meanings = {
+        "precision": f"The share of this graph's arrows that {rival.name} has too.",
+        "recall": f"The share of the arrows of {rival.name} that this graph has too.",
+        "f1": "Precision and recall in one number. An undirected edge counts as half an arrow each way.",
+    }
+    *columns, last = st.columns(4)
+    for column, (name, meaning) in zip(columns, meanings.items(), strict=True):
+        plain = f"{getattr(scores.edges, name):.2f} ignoring direction"
+        value = f"{getattr(scores.directions, name):.2f}"
+        column.metric(name.title(), value, help=meaning, delta_description=plain)
+    last.metric(
+        "SHD",
+        f"{scores.shd:,}",
+        help="Structural Hamming distance.",
+        delta_description="pairs joined differently",
+    )
+
+
+def places_for(rival: rivals.Rival) -> Positions:
+    """A small graph makes room for the rival's edges too. Like ``state.places``, it does not move with λ."""
+    analysis = state.analysis()
+    if len(analysis.data.variables) > SMALL:
+        return state.places()
+    default = cache.result(analysis.dataset, analysis.settings)
+    edges = comparison.overlaid(default.edges, rival.edges)
+    key = ("joint layout", tuple(default.order), tuple(edges["source"]), tuple(edges["target"]))
+    return cache.cached(key, lambda _: arrange(default.order, edges))
+
+
+def show_graphs(
+    edges: pd.DataFrame, rival: rivals.Rival, table: pd.DataFrame, names: tuple[str, str]
+) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        view = st.segmented_control(
+            "View", (OVERLAID, APART), default=OVERLAID, required=True, label_visibility="collapsed"
+        )
+        only_differences = st.toggle("Only where they differ")
+        caption = st.container()
+    graphs = [comparison.coloured(graph, table, *names) for graph in (edges, rival.edges)]
+    if only_differences:
+        graphs = [graph[graph["colour"] != comparison.COLOURS["both"]] for graph in graphs]
+    # Graphs differ in their weak edges, which a limit on all edges together would hide.
+    first, second = (graph.groupby("colour").head(MOST_OF_A_COLOUR) for graph in graphs)
+    if len(first) + len(second) < sum(map(len, graphs)):
+        caption.caption(f"The {MOST_OF_A_COLOUR} strongest of each colour are drawn. The scores count all.")
+    places, legend = places_for(rival), comparison.legend(table, *names)
+    scene = f"{view} {hash(tuple(places.items()))}"
+    if view == OVERLAID:
+        both = comparison.coloured(comparison.overlaid(first, second), table, *names)
+        graph_view.show(network.drawing(both, places, legend=legend, scene=scene), key="overlaid", height=420)
+        return
+    for side, (column, graph) in enumerate(zip(st.columns(2), (first, second), strict=True)):
+        with column:
+            st.markdown(f"**{names[side][0].upper()}{names[side][1:]}**")
+            picture = network.drawing(graph, places, legend=[*legend[:2], legend[2 + side]], scene=scene)
+            graph_view.show(picture, key=f"side {side}", height=380)
+
+
+def show_table(table: pd.DataFrame, names: tuple[str, str]) -> None:
+    agreed_last = table.sort_values("found_by", key=lambda found_by: found_by == "both", kind="stable")
+    worded = agreed_last.assign(found_by=table["found_by"].map(comparison.finders(*names)))
+    worded.columns = ["one variable", "the other", *names, "found by"]
+    st.dataframe(worded, hide_index=True)
+    st.download_button(
+        "Comparison (CSV)",
+        lambda: csv_bytes(worded),
+        "comparison.csv",
+        icon=":material/download:",
+        on_click="ignore",
+    )
+
+
 st.title("Compare")
+result = state.result()
+st.caption(
+    f"Where this graph ({rivals.name_of(result)}, {text.counted(len(result.edges), 'edge')}) "
+    "agrees with another, and where it does not."
+)
+if rival := rivals.choose():
+    pairs, both_names = differences(result, rival.edges), ("this graph", rival.name)
+    show_scores(result.edges, rival)
+    show_graphs(result.edges, rival, pairs, both_names)
+    show_table(pairs, both_names)

@@ -1,3 +1,83 @@
+"""Files to take away, the script behind the graph, and saving and reopening."""
+
+from functools import partial
+
 import streamlit as st
 
+from dagscope.publish.formats import FORMATS
+from dagscope.publish.publication import Publication
+from dagscope.publish.saved import load_analysis, saved_bytes
+from dagscope.publish.script import SAVED_NAME, script
+from dagscope.spreadsheets import EXCEL_ROWS
+from dagscope_dashboard import state, text
+from dagscope_dashboard.panels import one_file, stability
+from dagscope_dashboard.panels.failures import explained
+
+GROUPS = {
+    "For the paper": ("svg", "report"),
+    "Tables": ("edges", "parameters", "workbook"),
+    "For other programs": ("graphml", "dot", "tetrad", "dagitty"),
+}
+download = partial(st.download_button, icon=":material/download:", on_click="ignore")
+
+
+def show_downloads() -> None:
+    result = state.result()
+    publication = Publication(analysis, result, stability.measured(), state.places())
+    at = "" if result.lam is None else f" at λ = {result.lam:.3g}"
+    frequencies = " The tables include the stability that you measured." * bool(publication.stability)
+    st.markdown(f"The graph has {text.counted(len(result.edges), 'edge')}{at}.{frequencies}")
+    too_long = max(len(result.edges), len(result.order)) * len(result.dataset.domains) >= EXCEL_ROWS
+    for column, (group, keys) in zip(st.columns(3, border=True), GROUPS.items(), strict=True):
+        column.subheader(group, anchor=False)
+        for key in keys:
+            chosen, refused = FORMATS[key], key == "workbook" and too_long
+            with column.container(gap="xxsmall"):
+                download(
+                    chosen.label, partial(chosen.content, publication), chosen.file_name, disabled=refused
+                )
+                st.caption("The parameters have too many rows for Excel." if refused else chosen.summary)
+
+
+def show_code() -> None:
+    st.subheader("Show the code", anchor=False)
+    place = st.container()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        button = st.container(width="content")
+        from_saved = st.toggle("Read the data from the saved analysis")
+    code = script(analysis, saved=SAVED_NAME if from_saved else None)
+    where = (
+        f" Run it beside {SAVED_NAME}."
+        if from_saved
+        else " Run it beside your files." * bool(analysis.origin.files)
+    )
+    place.caption(f"This Python script learns the same graph.{where}")
+    place.code(code, wrap_lines=True, height=320 if code.count("\n") > 14 else "content")
+    with button:
+        download(FORMATS["script"].label, code, FORMATS["script"].file_name)
+
+
+def reopen(file: tuple[str, bytes]) -> None:
+    state.open_analysis(load_analysis(file))
+    st.session_state["reopened"] = file[0]
+
+
+analysis = state.analysis()
 st.title("Export")
+st.caption("Take the graph as it is on screen into a paper, a spreadsheet, another program or a script.")
+downloads = st.container()
+
+code_column, saving_column = st.columns([2, 1], border=True)
+with code_column:
+    show_code()
+with saving_column:
+    st.subheader("Save and reopen", anchor=False)
+    st.caption("One file holds your data, settings, knowledge, reference graph and layout.")
+    download("Save the analysis", partial(saved_bytes, analysis), SAVED_NAME, icon=":material/save:")
+    one_file.ask("Reopen one, in place of this analysis", "analysis", reopen)
+    if name := st.session_state.pop("reopened", None):
+        st.success(text.markdown(f"Reopened {name}."))
+
+# Last, so that work can be saved even while the method is slow or refuses.
+with downloads, explained("downloads"):
+    show_downloads()

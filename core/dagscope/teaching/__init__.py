@@ -1,0 +1,1 @@
+"""The experiments behind the Learn page. All their data is simulated."""

@@ -1,0 +1,93 @@
+"""Measuring how often each edge comes back in resamples."""
+
+import streamlit as st
+
+from dagscope.graph.stability import FEWEST_DOMAINS, MOST_RESAMPLES, UNITS, Stability, default_unit, stability
+from dagscope.methods import METHODS
+from dagscope.spreadsheets import csv_bytes
+from dagscope_dashboard import cache, state, text
+from dagscope_dashboard.figures.stability import frequency_bars
+from dagscope_dashboard.panels.chart import chart
+
+MOST_BARS = 25
+OFTEN = 0.8
+_SHARES = {
+    "frequency": "The share of resamples that join the pair in any way.",
+    "forward": "The share with source → target.",
+    "backward": "The share with target → source.",
+    "undirected": "The share that join the pair, but cannot tell the direction.",
+}
+
+
+def show() -> None:
+    result, settings = state.result(), state.analysis().settings
+    st.caption(
+        "Would other data give the same graph? It is learned again from random halves of yours, "
+        "at the same λ. Trust the edges that nearly always come back."
+    )
+    units = list(UNITS) if len(result.dataset.domains) >= FEWEST_DOMAINS else ["rows"]
+    with st.form("stability", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        default = units.index(default_unit(result.dataset))
+        unit = st.selectbox("Each resample is", units, default, format_func=UNITS.__getitem__, width=310)
+        resamples = st.number_input("Resamples", 10, MOST_RESAMPLES, 50, step=10, width=150)
+        pressed = st.form_submit_button("Measure stability", type="primary")
+    # The request outlasts the press, so that a click elsewhere does not lose the work; a new graph ends it.
+    if pressed:
+        st.session_state["stability request"] = (state.result_key(), unit, resamples)
+        cache.cancelled_work().discard(("stability", *st.session_state["stability request"]))
+    graph, unit, resamples = st.session_state.get("stability request", (None, None, None))
+    if graph == state.result_key():
+        found = cache.cached(
+            ("stability", graph, unit, resamples),
+            lambda runner: stability(result, settings, unit=unit, resamples=resamples, runner=runner),
+            "Learning from resamples",
+        )
+        st.session_state["stability found"] = (graph, found)
+        _show_frequencies(found, result.method)
+
+
+def measured() -> Stability | None:
+    """The stability of the current graph, if the user has measured it."""
+    graph, found = st.session_state.get("stability found", (None, None))
+    return found if graph == state.result_key() else None
+
+
+def _show_frequencies(found: Stability, method: str) -> None:
+    for note in found.notes:
+        st.warning(text.markdown(note))
+    edges, own = found.edges, found.edges[found.edges["in_graph"]]
+    if edges.empty:
+        st.write("Neither the graph nor any resample has an edge at this λ.")
+        return
+    joined, directed = ((own[share] >= OFTEN).sum() for share in ("frequency", "forward"))
+    # An arrow that merely follows the columns comes back whatever the data says.
+    arrows = "" if METHODS[method].uses_column_order else f", and **{directed:,}** did so with the same arrow"
+    st.markdown(
+        f"Of the graph's {text.counted(len(own), 'edge')}, **{joined:,}** came back in at least {OFTEN:.0%} "
+        f"of {found.resamples:,} resamples{arrows}."
+    )
+    picture, table = st.columns(2, gap="large")
+    with picture:
+        # Bars of the commonest pairs would all be full in a large graph, so those are spread over its edges.
+        step = -(-len(own) // MOST_BARS)
+        shown = (
+            own[::step]
+            if step > 1
+            else edges.loc[sorted([*own.index, *edges.index.difference(own.index)[:5]])]
+        )
+        chart(frequency_bars(shown), "stability bars")
+        if step > 1:
+            st.caption(f"One in {step:,} of the graph's edges, from the most stable to the least.")
+    with table:
+        columns = {
+            name: st.column_config.NumberColumn(format="percent", step=0.01, help=meaning)
+            for name, meaning in _SHARES.items()
+        }
+        st.dataframe(edges, hide_index=True, column_config={**columns, "in_graph": "in graph"})
+        st.download_button(
+            "Frequencies (CSV)",
+            lambda: csv_bytes(edges),
+            "stability.csv",
+            icon=":material/download:",
+            on_click="ignore",
+        )
