@@ -1,8 +1,8 @@
 """The best graph that has one edge the other way round: a way out of a local optimum, and an edge's margin."""
 
-from collections.abc import Callable
+from dataclasses import replace
 
-from dagscope.order.pic.search import TOLERANCE, Graph, Search, members
+from dagscope.order.pic.search import TOLERANCE, Graph, Metered, Search, members
 
 
 class Reversals:
@@ -14,20 +14,34 @@ class Reversals:
         self.neighbours = self.parents.copy()
         for parent, child in graph.edges():
             self.neighbours[parent] |= 1 << child
-        # Each variable's children in colliders, whose arrows every equivalent graph shares.
+        # The arrows that every equivalent graph shares: those of colliders, and those that may not turn.
         self.fixed_children = [0] * len(self.parents)
         for parent, child in graph.edges():
             collides = self.parents[child] & ~self.neighbours[parent] & ~(1 << parent)
-            if collides or search.earlier[child] >> parent & 1:
+            if collides or search.earlier[child] >> parent & 1 or not search.allowed[parent] >> child & 1:
                 self.fixed_children[parent] |= 1 << child
 
     def rough(self, parent: int, child: int) -> Graph | None:
         """The best of a few orders that put the child first. None if the constraints allow no such order."""
+        if not self.search.allowed[parent] >> child & 1:
+            return None
         search = self.search.requiring(child, parent)
-        orders = [self._equivalent(parent, child), *self._tucked(parent, child)]
-        legal = [search.legal(order) for order in orders if order]
-        rivals = [search.graph(order, self.graph) for order in legal if order]
+        search.tick()
+        orders = map(search.legal, [self._equivalent(parent, child), *self._tucked(parent, child)])
+        rivals = [search.graph(order, self.graph) for order in orders if order]
+        rivals = [self._with_near_parents(search, rival, parent, child) for rival in rivals]
         return max(rivals, key=lambda rival: rival.score, default=None)
+
+    def _with_near_parents(self, search: Search, rival: Graph, parent: int, child: int) -> Graph:
+        """A greedy choice can seize on a proxy of the right parents, so offer the old neighbours alone too."""
+        families = rival.families.copy()
+        for v, family in enumerate(families):
+            if family.parents != self.parents[v]:
+                near = self.neighbours[v] | self.parents[parent] | self.parents[child]
+                if family.parents & ~near:
+                    other = search.choose(v, rival.predecessors[v] & near, search.required[v])
+                    families[v] = max(family, other._replace(watched=other.watched | family.watched))
+        return replace(rival, families=families)
 
     def refined(self, parent: int, child: int, rival: Graph) -> Graph:
         """A rough rival, after moving the variables that the reversal has disturbed."""
@@ -68,10 +82,10 @@ class Reversals:
             for ahead in sorted({ancestors, ancestors & ~descendants})
         ]
 
-    def _equivalent(self, parent: int, child: int) -> list[int] | None:
-        """An order of a Markov-equivalent graph with the edge reversed, by Dor and Tarsi's peeling of sinks."""
+    def _equivalent(self, parent: int, child: int) -> list[int]:
+        """The order of an equivalent graph with the edge reversed, if any: Dor and Tarsi's peeling of sinks."""
         if self.fixed_children[parent] >> child & 1:
-            return None
+            return []
         fixed = self.fixed_children.copy()
         fixed[child] |= 1 << parent
         remaining, left, peeled = self.graph.order.copy(), (1 << len(fixed)) - 1, []
@@ -84,20 +98,19 @@ class Reversals:
                 ):
                     break
             else:
-                return None
+                return []
             remaining.remove(sink)
             peeled.append(sink)
             left ^= 1 << sink
         return remaining + peeled[::-1]
 
 
-def optimise(search: Search, graph: Graph, tick: Callable[[], None] = lambda: None) -> Graph:
+def optimise(search: Search, graph: Graph) -> Graph:
     """Climb, and reverse edges to climb further, until neither helps."""
     while True:
-        graph = start = search.climb(graph, tick)
+        graph = start = search.climb(graph)
         reversals = Reversals(search, graph)
         for parent, child in start.edges():
-            tick()
             rival = graph.families[child].parents >> parent & 1 and reversals.rough(parent, child)
             if rival and rival.score > graph.score + TOLERANCE:
                 freed = search.graph(rival.order)
@@ -105,3 +118,23 @@ def optimise(search: Search, graph: Graph, tick: Callable[[], None] = lambda: No
                     graph, reversals = freed, Reversals(search, freed)
         if graph is start:
             return graph
+
+
+def best_rivals(search: Search, graph: Graph, effort: int) -> dict[tuple[int, int], Graph]:
+    """For each edge that the constraints let turn, the best graph found that reverses it.
+
+    Rivals are refined, closest first, until the chooser has been called ``effort`` times for that.
+    """
+    meter = Metered(search.choose)
+    reversals = Reversals(replace(search, choose=meter), graph)
+    rivals = {edge: rival for edge in graph.edges() if (rival := reversals.rough(*edge))}
+    meter.calls = 0
+    for edge in sorted(rivals, key=lambda edge: -round(rivals[edge].score, 3)):
+        if meter.calls < effort:
+            rivals[edge] = reversals.refined(*edge, rivals[edge])
+    # One edge's rival may reverse others too, and do better than their own.
+    for rival in list(rivals.values()):
+        for (parent, child), own in rivals.items():
+            if rival.families[parent].parents >> child & 1 and rival.score > own.score:
+                rivals[parent, child] = rival
+    return rivals

@@ -1,11 +1,12 @@
 """A search over orders that knows the score only through each variable's best family.
 
-Sets of variables are bit masks. The moves are those of BOSS (Andrews et al. 2023): take one variable out of
+Sets of variables are bit masks. The moves are those of BOSS: take one variable out of
 the order and put it back in its best place.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 #: Smaller gains are rounding.
@@ -34,6 +35,17 @@ def members(mask: int) -> Iterator[int]:
         mask ^= lowest
 
 
+class Metered:
+    """A chooser that counts its calls: a measure of effort that, unlike time, gives the same result twice."""
+
+    def __init__(self, choose: Chooser) -> None:
+        self.choose, self.calls = choose, 0
+
+    def __call__(self, variable: int, candidates: int, required: int) -> Family:
+        self.calls += 1
+        return self.choose(variable, candidates, required)
+
+
 @dataclass(frozen=True)
 class Graph:
     """An order, and for each variable its predecessors in it and the family chosen among them."""
@@ -42,7 +54,7 @@ class Graph:
     predecessors: list[int]
     families: list[Family]
 
-    @property
+    @cached_property
     def score(self) -> float:
         return sum(family.score for family in self.families)
 
@@ -52,11 +64,14 @@ class Graph:
 
 @dataclass(frozen=True)
 class Search:
-    """``earlier[v]`` must come before v, and ``required[v]``, a part of them, must be its parents."""
+    """``earlier[v]`` must come before v, ``required[v]`` must be its parents, and ``allowed[v]`` may be."""
 
     choose: Chooser
     earlier: Sequence[int]
     required: Sequence[int]
+    allowed: Sequence[int]
+    #: Called often, to show progress. It may raise, to cancel.
+    tick: Callable[[], None] = lambda: None
 
     def requiring(self, parent: int, child: int) -> "Search":
         earlier, required = list(self.earlier), list(self.required)
@@ -64,16 +79,19 @@ class Search:
         required[child] |= 1 << parent
         return replace(self, earlier=earlier, required=required)
 
-    def legal(self, order: Iterable[int]) -> list[int] | None:
-        """The order with each variable held back until all that must precede it are placed, if they can be."""
-        placed, mask, waiting = [], 0, []
-        for variable in order:
-            waiting.append(variable)
-            while (ready := next((v for v in waiting if not self.earlier[v] & ~mask), None)) is not None:
-                waiting.remove(ready)
-                placed.append(ready)
-                mask |= 1 << ready
-        return None if waiting else placed
+    def legal(self, order: Iterable[int]) -> list[int]:
+        """The order with each variable held back until all that must precede it are placed. Empty if none is."""
+        placed, mask, waiting = [], 0, list(order)
+        while waiting:
+            for variable in waiting:
+                if not self.earlier[variable] & ~mask:
+                    break
+            else:
+                return []
+            waiting.remove(variable)
+            placed.append(variable)
+            mask |= 1 << variable
+        return placed
 
     def graph(self, order: list[int], near: Graph | None = None) -> Graph:
         """The best graph along a legal order. Families that cannot differ are taken from ``near``."""
@@ -93,6 +111,7 @@ class Search:
     def move(self, graph: Graph, variable: int) -> Graph:
         """The graph with one variable in its best place: the same object if it already is."""
         choose, required, earlier, families = self.choose, self.required, self.earlier, graph.families
+        self.tick()
         bit, here = 1 << variable, graph.order.index(variable)
         best_gain, best_place = TOLERANCE, here
         for places in (range(here - 1, -1, -1), range(here + 1, len(graph.order))):
@@ -113,13 +132,13 @@ class Search:
             return graph
         order = graph.order.copy()
         order.insert(best_place, order.pop(here))
-        return self.graph(order, graph)
+        moved = self.graph(order, graph)
+        return moved if moved.score > graph.score else graph
 
-    def climb(self, graph: Graph, tick: Callable[[], None] = lambda: None) -> Graph:
+    def climb(self, graph: Graph) -> Graph:
         """Move variables until none has a better place."""
         width, variable, settled = len(graph.order), 0, 0
         while settled < width:
-            tick()
             moved = self.move(graph, variable)
             settled = settled + 1 if moved is graph else 1
             graph, variable = moved, (variable + 1) % width

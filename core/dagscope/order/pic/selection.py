@@ -6,9 +6,10 @@ That screens every candidate in one vectorised pass, and leaves the full score t
 
 import numpy as np
 
-from dagscope.arrays import Floats
+from dagscope.arrays import Floats, Ints
 from dagscope.order.pic.regression import kernel, regress, sweep
 
+#: A set of variables, eight to a byte.
 Bits = np.ndarray | bytes
 
 
@@ -43,9 +44,15 @@ def has(bits: Bits, position: int) -> bool:
 
 @kernel
 def grow(
-    covariances: Floats, sizes: Floats, child: int, allowed: Bits, forced: Bits, cost: float, most: int,
+    covariances: Floats,
+    sizes: Floats,
+    child: int,
+    allowed: Bits,
+    forced: Bits,
+    cost: float,
+    most: int,
     watched: np.ndarray,
-) -> np.ndarray:  # fmt: skip
+) -> Ints:
     """The forced parents, then the worthiest allowed one for as long as it covers ``cost``, then ``child``.
 
     Marks in ``watched`` each variable that was taken, or would have been if allowed.
@@ -109,7 +116,7 @@ def grow(
 
 @kernel
 def shrink(
-    covariances: Floats, sizes: Floats, family: np.ndarray, forced: Bits, cost: float, kept: np.ndarray
+    covariances: Floats, sizes: Floats, family: Ints, forced: Bits, cost: float, kept: np.ndarray
 ) -> None:
     """Drop the least worthy parent for as long as it falls short of ``cost``. Marks the rest in ``kept``."""
     last = count = len(family) - 1
@@ -135,3 +142,14 @@ def shrink(
         sweep(stack, weakest)
         kept[family[weakest] >> 3] ^= 1 << (family[weakest] & 7)
         count -= 1
+
+
+@kernel
+def select(
+    covariances: Floats, sizes: Floats, child: int, allowed: Bits, forced: Bits, cost: float, most: int
+) -> np.ndarray:
+    """Two sets of variables: those that the choice depends on, and the parents chosen."""
+    sets = np.zeros((2, len(allowed)), np.uint8)
+    family = grow(covariances, sizes, child, allowed, forced, cost, most, sets[0])
+    shrink(covariances, sizes, family, forced, cost, sets[1])
+    return sets
