@@ -51,7 +51,8 @@ def test_moves_give_the_regressions_of_the_new_order():
 @pytest.mark.parametrize("measure", MEASURES)
 @pytest.mark.parametrize("domains", [2, 3, 9, 12, 40, 131])
 @pytest.mark.parametrize("tied", [False, True])
-def test_dependence_equals_its_formula(measure, domains, tied):
+def test_dependence_equals_its_formula(monkeypatch, measure, domains, tied):
+    monkeypatch.setattr(hsic, "_MOST_CELLS", 300)
     fast, slow = MEASURES[measure]
     rng = np.random.default_rng(domains)
     modules = [rng.lognormal(0, spread, (domains, size)) for size, spread in [(1, 0.1), (3, 1), (2, 4)]]

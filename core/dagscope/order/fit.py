@@ -28,7 +28,8 @@ def fit(dataset: Dataset, settings: Settings, runner: Runner = DEFAULT_RUNNER) -
     # A kernel of median width is the same for any two points.
     changing &= settings.method != "hsic" or len(dataset.domains) > 2
     order = constraints.obeyed_by(
-        lambda before: find_order(moments, settings, graph, before, runner, search=changing.any()), moments
+        lambda before: find_order(moments, settings, graph, before, runner, search=bool(changing.any())),
+        moments,
     )
 
     known = constraints.before | ~constraints.allowed.T | (graph & ~graph.T)

@@ -8,31 +8,40 @@ from numba import njit
 from dagscope.arrays import Floats
 from dagscope.order.regressions import TIE
 
+# With many domains, kernels are computed again rather than all held at once.
+_MOST_CELLS = 2**22
+
 
 def dependence(later: Sequence[Floats], earlier: Sequence[Floats]) -> Floats:
     """``[a, b]`` sums ``tr(K H K̃ H) / d²`` over every γ in ``later[a]`` and every γ̃ in ``earlier[b]``.
 
     That is bilinear in the kernels, so it is one inner product of two sums of centred kernels.
     """
-    left = np.stack([_centred_kernel_sum(block) for block in later])
-    right = left if earlier is later else np.stack([_centred_kernel_sum(block) for block in earlier])
-    return left @ right.T / left.shape[1]
+    cells = len(later[0]) ** 2
+    table, step = np.empty((len(later), len(earlier))), max(_MOST_CELLS // cells, 1)
+    for a in range(0, len(later), step):
+        left = _centred_kernel_sums(later[a : a + step])
+        for b in range(0, len(earlier), step):
+            table[a : a + step, b : b + step] = left @ _centred_kernel_sums(earlier[b : b + step]).T
+    return table / cells
 
 
-def _centred_kernel_sum(parameters: Floats) -> Floats:
-    ranked = np.ascontiguousarray(parameters.T).copy()
-    ranked.sort(axis=1)
-    widths = np.maximum(_median_distances(ranked), TIE * ranked[:, -1])
-    kernel = _kernel_sum(np.ascontiguousarray(parameters / (np.sqrt(2) * widths)))
-    kernel -= kernel.mean(axis=0)
-    kernel -= kernel.mean(axis=1, keepdims=True)
-    return kernel.ravel()
+def _centred_kernel_sums(blocks: Sequence[Floats]) -> Floats:
+    """One flattened d x d matrix for each block of parameters."""
+    kernels = np.empty((len(blocks), len(blocks[0]), len(blocks[0])))
+    for kernel, parameters in zip(kernels, blocks, strict=True):
+        ranked = parameters.T.copy()
+        ranked.sort(axis=1)
+        widths = np.maximum(_median_distances(ranked), TIE * ranked[:, -1])
+        _sum_kernels(np.ascontiguousarray(parameters / (np.sqrt(2) * widths)), kernel)
+    kernels -= kernels.mean(axis=1, keepdims=True)
+    kernels -= kernels.mean(axis=2, keepdims=True)
+    return kernels.reshape(len(blocks), -1)
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _kernel_sum(scaled: Floats) -> Floats:
+def _sum_kernels(scaled: Floats, kernel: Floats) -> None:
     domains, width = scaled.shape
-    kernel = np.empty((domains, domains))
     for a in range(domains):
         kernel[a, a] = width
         for b in range(a):
@@ -42,7 +51,6 @@ def _kernel_sum(scaled: Floats) -> Floats:
                 x = min((scaled[a, j] - scaled[b, j]) ** 2, 40.0) / -256
                 total += (1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x / 24)))) ** 256
             kernel[a, b] = kernel[b, a] = total
-    return kernel
 
 
 @njit(cache=True, nogil=True)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from dagscope import examples
-from dagscope.graph.knowledge import quoted
+from dagscope.data.findings import listing
 from dagscope.graph.result import Result
 from dagscope.methods import METHODS
 from dagscope_dashboard import state, text
@@ -71,7 +71,7 @@ def show_edge(result: Result, edge: dict) -> None:
         pair = directions.pair_of(result, edge["source"], edge["target"], adjusted)
         key = "domains directions"
         directions.show_plots(pair, key, domain_choice.highlighted(), errors, **domain_choice.selecting(key))
-        held = f" Held fixed: {text.markdown(quoted(pair.given))}." if pair.given else ""
+        held = f" Held fixed: {text.markdown(listing(pair.given))}." if pair.given else ""
         st.caption(
             "One point is one domain; ◆ marks those where the cause varies least and most. Click points or "
             f"drag a box to highlight them everywhere. ρ is the rank correlation.{held}"

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from dagscope.graph.knowledge import quoted
+from dagscope.data.findings import listing
 from dagscope_dashboard import state, text
 
 
@@ -64,7 +64,7 @@ def show_leave_out() -> None:
 def show_left_out() -> None:
     if left_out := state.analysis().left_out:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f"Left out: {text.markdown(quoted(left_out))}.", width="content")
+            st.markdown(f"Left out: {text.markdown(listing(left_out))}.", width="content")
             st.button(
                 "Put back",
                 type="tertiary",
