@@ -1,5 +1,7 @@
 import ast
+import runpy
 from dataclasses import replace
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -49,6 +51,15 @@ def test_from_a_saved_analysis(from_files):
     export(from_files, "analysis.dagscope")
     assert_reproduces(replace(from_files, origin=Origin(files=("gone.csv",))), saved="analysis.dagscope")
     assert_reproduces(replace(from_files, origin=Origin()))
+
+
+def test_a_result_of_learn_exports_its_own_script(from_files):
+    files = [Path(file) for file in from_files.origin.files]
+    result = dagscope.learn(files, "mc", lam=0.1, variables=pd.Index(["Größe", "1", "=SUM(A1)", "p44/42"]))
+    dagscope.export(result, "again.py")
+    pd.testing.assert_frame_equal(runpy.run_path("again.py")["result"].edges, result.edges)
+    with pytest.raises(dagscope.InputError, match="among the inputs"):
+        dagscope.export(result, files[0])
 
 
 def test_no_text_of_an_analysis_becomes_code(awkward):

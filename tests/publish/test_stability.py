@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from dagscope import learning
-from dagscope.analysis import Analysis
 from dagscope.data.dataset import Dataset
 from dagscope.data.simulation import simulate
 from dagscope.errors import InputError
@@ -20,8 +19,8 @@ SERIAL = Runner(1)
 
 
 def measure(dataset, method, lam=None, runner=SERIAL, **options):
-    result = learning.fit(dataset, Settings(method), SERIAL).at(lam)
-    return result, stability(result, Settings(method), runner=runner, **options)
+    result = learning.learn(dataset, method, lam=lam, n_jobs=1)
+    return result, stability(result, n_jobs=runner.n_jobs, progress=runner.progress, **options)
 
 
 @pytest.fixture
@@ -88,7 +87,7 @@ def test_rows_are_drawn_once_in_runs_and_in_their_order(scripted):
 def test_every_method_has_a_stability(method):
     dataset = simulate("drift", variables=4, domains=3, rows=300, density=0.6, seed=1).dataset
     result, found = measure(dataset, method, resamples=3)
-    table = Publication(Analysis("", dataset, Settings(method)), result, found).edges()
+    table = Publication(result.analysis, result, found).edges()
     assert len(table) == found.edges["in_graph"].sum() and table["frequency"].max() == 1
     assert np.allclose(table["frequency"], table[["forward", "backward", "undirected"]].sum(axis=1))
 
@@ -126,7 +125,7 @@ def test_refused_resamples_are_counted_and_explained():
 
 def test_halves_too_small_for_the_method_are_an_error():
     with pytest.raises(InputError, match=r"refused 4 of 4 resamples.*too few rows"):
-        measure(simulate(variables=6, domains=3, rows=12).dataset, "pic", resamples=4)
+        measure(simulate(variables=6, domains=3, rows=12).dataset, "lingam", resamples=4)
 
 
 @pytest.mark.parametrize(

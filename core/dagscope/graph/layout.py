@@ -59,7 +59,7 @@ def _connected(count: int, pairs: Ints) -> Floats:
     if count <= SMALL and depth < 20:
         # Deep graphs interleave their columns, so that the labels stay large enough to read.
         pitch = float(np.clip(950 / depth, 80, COLUMN - 15))
-        places = untangle(layers * pitch, _heights(layers, pairs), pairs[:SEARCHED_EDGES])
+        places = untangle(layers.astype(float) * pitch, _heights(layers, pairs), pairs[:SEARCHED_EDGES])
         # Stretching makes no new crossing, and parts edges that run close together.
         width, height = np.ptp(places, axis=0) + SLOT
         places *= max(ASPECT * height / width / 1.2, 1), np.clip(width / height / ASPECT / 1.2, 1, 2.2)

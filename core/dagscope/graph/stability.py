@@ -21,7 +21,7 @@ from dagscope.data.findings import DataError
 from dagscope.errors import InputError
 from dagscope.graph.result import Result
 from dagscope.order.autocorrelation import effective_sizes
-from dagscope.parallel import DEFAULT_RUNNER, Runner
+from dagscope.parallel import Progress, Runner
 from dagscope.settings import Settings
 
 UNITS = {"domains": "half of the domains", "rows": "half of each domain's rows, in blocks"}
@@ -58,21 +58,30 @@ class _Plan:
 
 def stability(
     result: Result,
-    settings: Settings,
+    settings: Settings | None = None,
     *,
     unit: str | None = None,
     resamples: int = 100,
     seed: int | None = None,
-    runner: Runner = DEFAULT_RUNNER,
+    n_jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+    runner: Runner | None = None,
 ) -> Stability:
     """Learn again from ``resamples`` halves of the result's data, with the settings that made it and its λ.
 
     ``unit`` is ``"domains"`` or ``"rows"``; by default, domains where there are at least eight.
-    ``seed`` decides the halves, and is the settings' unless given.
+    ``seed`` decides the halves, and is the settings' unless given. A result of ``learn`` knows its
+    settings. A ``runner`` stands for ``n_jobs``, ``scheduler`` and ``progress``.
     """
-    dataset = result.dataset
+    dataset, runner = result.dataset, runner or Runner(n_jobs, scheduler, progress)
+    settings = settings or (result.analysis.settings if result.analysis else None)
+    if settings is None or settings.method != result.method:
+        raise InputError(
+            "Stability takes a result of dagscope.learn, or a result and the settings that made it."
+        )
     unit = unit or default_unit(dataset)
-    _check(result, settings, unit, resamples)
+    _check(dataset, unit, resamples, seed)
     # A block should be worth several independent rows, so that cutting loses little of a series' memory.
     cuts = 2 * np.clip(effective_sizes(dataset) // 8, 2, 25).astype(np.int64) if unit == "rows" else None
     plan = _Plan(dataset, settings, result.lam, settings.seed if seed is None else seed, cuts)
@@ -105,14 +114,14 @@ def default_unit(dataset: Dataset) -> str:
     return "domains" if len(dataset.domains) >= DOMAINS_TO_PREFER else "rows"
 
 
-def _check(result: Result, settings: Settings, unit: str, resamples: int) -> None:
-    if settings.method != result.method:
-        raise InputError(f"The graph is from {result.method}, but the settings are for {settings.method}.")
+def _check(dataset: Dataset, unit: str, resamples: int, seed: int | None) -> None:
+    if seed is not None and not (isinstance(seed, int | np.integer) and seed >= 0):
+        raise InputError("seed must be a whole number from 0 up.")
     if unit not in UNITS:
         raise InputError(f"unit cannot be {unit!r}. Choose from {', '.join(map(repr, UNITS))}.")
     if not isinstance(resamples, int | np.integer) or not 2 <= resamples <= MOST_RESAMPLES:
         raise InputError(f"resamples must be a whole number from 2 to {MOST_RESAMPLES:,}.")
-    if unit == "domains" and len(result.dataset.domains) < FEWEST_DOMAINS:
+    if unit == "domains" and len(dataset.domains) < FEWEST_DOMAINS:
         raise InputError(
             f"Resampling domains needs at least {FEWEST_DOMAINS} of them. Resample rows instead."
         )

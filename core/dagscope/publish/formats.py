@@ -135,9 +135,18 @@ def check_output(path: PathName, inputs: Iterable[PathName] = ()) -> Format:
 
 
 def export(
-    analysis: Analysis, path: PathName, result: Result | None = None, stability: Stability | None = None
+    subject: Result | Analysis,
+    path: PathName,
+    result: Result | None = None,
+    stability: Stability | None = None,
 ) -> None:
-    """Write the file that the name asks for. ``result`` spares learning the graph again."""
+    """Write a result of ``learn``, or an analysis, in the format that the file's name asks for.
+
+    An analysis is learned again unless its ``result`` is given. ``stability`` adds frequencies to the tables.
+    """
+    analysis, result = (subject.analysis, subject) if isinstance(subject, Result) else (subject, result)
+    if not isinstance(analysis, Analysis):
+        raise InputError("Export takes a result of dagscope.learn, or an Analysis.")
     chosen = check_output(path, analysis.origin.files)
     result = result or learning.fit(analysis.dataset, analysis.settings).at(analysis.lam)
     write_whole(path, chosen.content(Publication(analysis, result, stability)))

@@ -14,15 +14,15 @@ from dagscope.publish.svg import INK, MUTED, NEGATIVE, POSITIVE, escaped, svg
 
 MOST_ROWS, MOST_DRAWN, MOST_STRIPS = 300, 2000, 40
 _STYLE = f"""
-body {{ font: 15px/1.5 system-ui, sans-serif; color: {INK}; background: white; max-width: 62rem;
+body {{ font: 15px/1.5 system-ui, sans-serif; color: {INK}; background: white; max-width: 68rem;
   margin: 2rem auto; padding: 0 1rem }}
 h1 {{ margin-bottom: .5rem; overflow-wrap: anywhere }} h2 {{ margin: 2rem 0 .3rem; break-after: avoid }}
 p {{ color: {MUTED}; margin: .3rem 0 .8rem }}
 dl {{ display: grid; grid-template-columns: max-content 1fr; gap: .1rem 1.5rem }}
 dt {{ color: {MUTED} }} dd {{ margin: 0 }}
 figure {{ margin: 1rem 0 }} figure svg {{ max-width: 100%; height: auto }}
-.table {{ overflow-x: auto }} table {{ border-collapse: collapse; font-size: 14px }}
-th, td {{ padding: .25rem .7rem; border-bottom: 1px solid #dde3ea; text-align: left }}
+.table {{ overflow-x: auto }} table {{ border-collapse: collapse; font-size: 13px }}
+th, td {{ padding: .25rem .55rem; border-bottom: 1px solid #dde3ea; text-align: left }}
 td svg {{ display: block }} tr {{ break-inside: avoid }}
 .number {{ text-align: right; font-variant-numeric: tabular-nums }}
 pre {{ background: #f2f5f8; padding: 1rem; border-radius: .4rem; white-space: pre-wrap }}

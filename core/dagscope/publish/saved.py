@@ -5,6 +5,7 @@ import json
 import math
 import zipfile
 import zlib
+from collections.abc import Iterable
 from dataclasses import asdict
 from importlib.metadata import version
 from typing import Any
@@ -46,7 +47,7 @@ def saved_bytes(analysis: Analysis) -> bytes:
         "written_by": f"dagscope {version('dagscope')}",
         "title": analysis.title,
         "simulated": analysis.simulated,
-        "origin": asdict(analysis.origin),
+        "origin": vars(analysis.origin),
         "variables": data.variables,
         "domains": data.domains,
         "rows": data.sizes,
@@ -60,17 +61,29 @@ def saved_bytes(analysis: Analysis) -> bytes:
         else reference.filter(["source", "target", "directed"]).to_dict("list"),
         "positions": analysis.positions,
     }
-    text = json.dumps(
-        manifest, default=lambda value: value.tolist() if hasattr(value, "tolist") else str(value)
-    )
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
         # Entries keep zip's default date, so that the same analysis is always the same bytes.
-        archive.writestr(zipfile.ZipInfo(MANIFEST), text, zipfile.ZIP_DEFLATED)
+        archive.writestr(zipfile.ZipInfo(MANIFEST), as_json(manifest), zipfile.ZIP_DEFLATED)
         for e, block in enumerate(data.blocks):
             with archive.open(f"domain_{e}.npy", "w", force_zip64=True) as entry:
                 np.save(entry, np.ascontiguousarray(block, dtype="<f8"), allow_pickle=False)
     return file.getvalue()
+
+
+def as_json(value: Any) -> str:
+    """Also of what a library user may have passed as an option: arrays, indexes, ranges and paths."""
+
+    def plain(part: Any) -> Any:
+        return (
+            part.tolist()
+            if hasattr(part, "tolist")
+            else list(part)
+            if isinstance(part, Iterable)
+            else str(part)
+        )
+
+    return json.dumps(value, default=plain)
 
 
 def load_analysis(file: File) -> Analysis:

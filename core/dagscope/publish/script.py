@@ -1,9 +1,11 @@
 """A short Python script that learns the same graph."""
 
+import json
 from dataclasses import asdict
 from typing import Any
 
 from dagscope.analysis import Analysis
+from dagscope.publish.saved import as_json
 
 SAVED_NAME = "analysis.dagscope"
 
@@ -18,7 +20,7 @@ def script(analysis: Analysis, *, saved: str | None = None) -> str:
     if analysis.left_out:
         lines.append(f"left_out = {_literal(analysis.left_out)}")
         lines.append("data = data.select(domains=[name for name in data.domains if name not in left_out])")
-    arguments = {"method": settings.method, **settings.changed_options()}
+    arguments: dict[str, Any] = {"method": settings.method, **settings.changed_options()}
     if analysis.lam is not None:
         arguments["lam"] = float(analysis.lam)
     if settings.seed:
@@ -33,9 +35,9 @@ def script(analysis: Analysis, *, saved: str | None = None) -> str:
 
 def _loading(analysis: Analysis, saved: str | None) -> str:
     origin = analysis.origin
-    options = _keywords(origin.options)
+    options = _keywords(json.loads(as_json(origin.options)))
     if saved or not (origin.example or origin.files):
-        return f"data = dagscope.load_analysis({_literal(saved or SAVED_NAME)}).data"
+        return f"data = dagscope.load_analysis({_literal(saved or SAVED_NAME)}).data  # Save it first."
     if origin.example:
         return _call("data = dagscope.examples.load", [_literal(origin.example), *options]) + ".data"
     files = _literal(origin.files[0] if len(origin.files) == 1 else origin.files)

@@ -3,6 +3,7 @@
 import html
 import re
 import textwrap
+from itertools import accumulate, pairwise
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ MARGIN, LEGEND_WIDTH = 16, 560
 BENDS = np.array([0, 50, -50, 90, -90, 140, -140, 200, -200])
 # Past this many edges times boxes, no bend would make the picture clearer.
 MOST_TO_BEND = 8_000
+CROWD = 100
 
 
 def svg(edges: pd.DataFrame, positions: Positions) -> str:
@@ -33,19 +35,19 @@ def svg(edges: pd.DataFrame, positions: Positions) -> str:
     width, height = max(right - left, LEGEND_WIDTH), bottom - top + 30
     left -= (width - (right - left)) / 2
 
-    rows = zip(
+    lines = zip(
         _rim(starts, controls, half).tolist(),
         controls.tolist(),
         _rim(ends, controls, half + 1.5).tolist(),
-        line_widths(edges).tolist(),
-        edges[["source", "target", "weight", "directed"]].itertuples(index=False),
         strict=True,
     )
-    arrows = [
-        f'<g class="edge"><title>{escaped(source)} {"→" if directed else "—"} {escaped(target)}: {weight:.3g}'
-        f"</title>{_arrow(start, control, end, thick, NEGATIVE if weight < 0 else POSITIVE, directed)}</g>"
-        for start, control, end, thick, (source, target, weight, directed) in rows
-    ]
+    arrows = []
+    for edge, line, thickness in zip(edges.itertuples(), lines, line_widths(edges).tolist(), strict=True):
+        title = f"{edge.source} {'→' if edge.directed else '—'} {edge.target}: {edge.weight:.3g}"
+        arrow = _arrow(*line, thickness, NEGATIVE if edge.weight < 0 else POSITIVE, edge.directed)
+        # In a crowd, weak edges fade so that the strong ones stand out.
+        fading = f' opacity="{min(thickness - 0.6, 1):.2f}"' * (len(edges) > CROWD)
+        arrows.append(f'<g class="edge"{fading}><title>{escaped(title)}</title>{arrow}</g>')
     frame = f'x="{left:.0f}" y="{top:.0f}" width="{width:.0f}" height="{height:.0f}"'
     return "\n".join(
         [
@@ -55,7 +57,7 @@ def svg(edges: pd.DataFrame, positions: Positions) -> str:
             f'<rect {frame} fill="white"/>',
             # The strongest come first in the table, and belong on top.
             *reversed(arrows),
-            *(_node(name, x, y) for name, (x, y) in positions.items()),
+            *(_node(name, x, y, 15 if len(positions) <= 40 else 22) for name, (x, y) in positions.items()),
             _legend(edges, left + MARGIN, bottom + 12),
             "</svg>\n",
         ]
@@ -118,11 +120,13 @@ def _point(point: complex) -> str:
     return f"{point.real:.1f},{point.imag:.1f}"
 
 
-def _node(name: str, x: float, y: float) -> str:
+def _node(name: str, x: float, y: float, largest: int) -> str:
     # A long name wraps and shrinks: a figure for a paper must not cut it short.
     letter = 0.7 if name.isupper() else 0.56
-    for size in (15, 13, 11, 9.5, 8, 6, 4):
-        lines = textwrap.wrap(name, int((NODE_WIDTH - 8) / (letter * size)), drop_whitespace=False)
+    for size in (largest, 15, 13, 11, 9.5, 8, 6, 4):
+        most = int((NODE_WIDTH - 8) / (letter * size))
+        parts = textwrap.wrap(re.sub(r"[\s_]", " ", name), most, drop_whitespace=False)
+        lines = [name[start:end] for start, end in pairwise([0, *accumulate(map(len, parts))])]
         if len(lines) * size * 1.1 <= NODE_HEIGHT - 4 and (len(lines) == 1 or size <= 11):
             break
     spans = "".join(

@@ -66,7 +66,7 @@ def timings(
     """
     lambdas = np.geomspace(2, 0.15, 20)
     tables = [sparse_model(width, 200)[1] for width in widths]
-    rows = []
+    rows: list[tuple[int | float, ...]] = []
     # The largest problem goes first and is done twice, since only a large one starts the workers.
     for table in [tables[-1], *tables]:
         seconds, factors = [], []

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -108,7 +109,8 @@ def _show_list(kind: str, edges: tuple[Edge, ...]) -> None:
 
 
 def _with_edges(kind: str, edges: list[Edge]) -> Knowledge:
-    return Knowledge(**vars(_current()) | {kind: edges})
+    changes: dict[str, Any] = {kind: edges}
+    return replace(_current(), **changes)
 
 
 def _show_files() -> None:

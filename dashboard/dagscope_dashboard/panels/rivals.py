@@ -50,7 +50,7 @@ def choose() -> Rival | None:
             on_click=_pin,
             args=(state.result(), key),
         )
-    rival = {REFERENCE: _reference, METHOD: _other_method, PINNED: _pinned}[kind]()
+    rival = {REFERENCE: _reference, METHOD: _other_method, PINNED: _pinned}[kind or METHOD]()
     if rival is None:
         return None
     edges = within(rival.edges, analysis.data.variables)
