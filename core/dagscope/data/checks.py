@@ -55,7 +55,7 @@ def problems(dataset: Dataset) -> list[Finding]:
             )
         )
     else:
-        found += _short_domains(dataset, f"each of {order_methods}")
+        found += _short_domains(dataset, "each of IB, MC and HSIC")
         found += _repeated_domains(dataset)
     long_enough = [e for e, size in enumerate(dataset.sizes) if size >= width + 2]
     if width <= WIDEST_SEARCHED and long_enough:

@@ -26,11 +26,15 @@ _ANY_DAY = pd.Timestamp("2000-01-03")
 def read_today(source: Any, dataset: Dataset, **options: Any) -> Reading:
     """A reading whose ``unfinished_row`` has ``dataset``'s intervals and transform.
 
-    ``source`` holds raw counts: one row with or without a header and a date, one column, ``time,count`` or
+    ``source`` holds raw counts: a list, or a file of one row with or without a header and a date, one column, ``time,count`` or
     ``timestamp,count`` rows, or one row per call. Of several days, the last is taken.
     """
     chosen, log = ReadOptions.of({name: options.get(name) for name in _SHARED}), Log()
     chosen = replace(chosen, transpose=False)
+    if isinstance(source, pd.Series) and source.index.dtype.kind not in "iu":
+        source = source.reset_index() if source.index.dtype.kind == "M" else source.to_frame().T.infer_objects()
+    elif _is_numbers(source):
+        source = np.array(source, dtype=float)[None]
     tables, _ = load_tables(source, chosen, log)
     if len(tables) > 1:
         raise DataError(f"Today's counts must be one table, but there are {len(tables)}.")
@@ -41,6 +45,11 @@ def read_today(source: Any, dataset: Dataset, **options: Any) -> Reading:
     row = _aligned(table, dataset, log)
     transform_in_place(row, len(row.columns), dataset.transform)
     return Reading(dataset, log.findings([table.source]), last_row(row))
+
+
+def _is_numbers(source: Any) -> bool:
+    listed = isinstance(source, list | tuple | np.ndarray | pd.Series)
+    return listed and all(cell is None or isinstance(cell, int | float | np.number) for cell in source)
 
 
 def _as_one_row(table: Table, dataset: Dataset, options: ReadOptions, log: Log) -> Table:

@@ -13,11 +13,12 @@ FOLDER_VARIABLE = "DAGSCOPE_EXAMPLES_DIR"
 #: An address that serves them as ``KEY/FILE``, in place of their publishers.
 MIRROR_VARIABLE = "DAGSCOPE_EXAMPLES_MIRROR"
 TIMEOUT_SECONDS = 20
+REGISTRY = Path(__file__).with_name("registry.txt")
 
 
 def registry(key: str) -> dict[str, tuple[str, str]]:
     """The SHA-256 and the address of each of an example's files, under ``KEY/FILE``."""
-    entries = map(str.split, Path(__file__).with_name("registry.txt").read_text().splitlines())
+    entries = map(str.split, REGISTRY.read_text().splitlines())
     mirror = os.environ.get(MIRROR_VARIABLE, "").rstrip("/")
     return {
         name: (digest, f"{mirror}/{quote(name)}" if mirror else address)

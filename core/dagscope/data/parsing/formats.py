@@ -75,7 +75,10 @@ class Formats:
             self._require_small_sheets(data, source)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         tables, passed_over = [], []
-        sheets = [(sheet, book.get_sheet_by_name(sheet.name)) for sheet in book.sheets_metadata]
+        sheets = [
+            (sheet, book.get_sheet_by_name(sheet.name, load_merged_cells=False))
+            for sheet in book.sheets_metadata
+        ]
         several = sum(bool(content.height) for _, content in sheets) > 1
         for sheet, content in sheets:
             cells = content.to_python(skip_empty_area=False) if content.height else []

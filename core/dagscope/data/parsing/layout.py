@@ -54,7 +54,7 @@ def find_layout(rows: Sequence[Row], source: str, options: ReadOptions, log: Log
         at = 0 if solid else None
     else:
         solid += _is_size_line(rows[solid], rows[solid + 1 : solid + 2], width)
-        at = _worded_header(rows, solid, kinds)
+        at = _worded_header(rows, solid, kinds, valued)
     if options.header is False:
         solid, at = solid if at is None else at, None
     elif at is None and (options.header or _is_numeric_header(rows[solid], sample, kinds)):
@@ -98,10 +98,15 @@ def find_layout(rows: Sequence[Row], source: str, options: ReadOptions, log: Log
     return Layout(header, start, len(header))
 
 
+def _looked_at(width: int) -> Sequence[int]:
+    """The first and last columns tell as much as thousands would."""
+    return range(width) if width <= 24 else (*range(16), *range(width - 8, width))
+
+
 def _column_kinds(sample: Sequence[Row], width: int) -> dict[int, str]:
-    """The commonest kind of cell in each of the first and last columns that is not empty."""
+    """The commonest kind of cell in each column that is not empty."""
     kinds = {}
-    for j in range(width) if width <= 24 else (*range(16), *range(width - 8, width)):
+    for j in _looked_at(width):
         if filled := [found for row in sample if j < len(row) and (found := kind(row[j])) != "missing"]:
             kinds[j] = max(("number", "stamp", "text"), key=filled.count)
     return kinds
@@ -133,7 +138,7 @@ def _is_size_line(row: Row, below: Sequence[Row], width: int) -> bool:
     )
 
 
-def _worded_header(rows: Sequence[Row], solid: int, kinds: dict[int, str]) -> int | None:
+def _worded_header(rows: Sequence[Row], solid: int, kinds: dict[int, str], valued: dict[int, str]) -> int | None:
     """Of the rows above the data, the one with the most names. Titles, groups and units have fewer."""
     width = len(rows[solid])
     scores = {}
@@ -143,13 +148,13 @@ def _worded_header(rows: Sequence[Row], solid: int, kinds: dict[int, str]) -> in
         cells = row[1:] if row[0].strip() == "#" and len(row) > width else row
         if comment and (len(cells) != width or i < solid - 1 or ":" in "".join(cells[:2])):
             continue
-        names = [cell.strip() for cell in (row if len(row) <= 24 else row[:16] + row[-8:])]
-        words = {name for name in names if kind(name) in ("text", "stamp")}
+        names = {j: row[j].strip() for j in _looked_at(len(row))}
+        words = {name for j, name in names.items() if kind(name) in {"text", "stamp"} - {valued.get(j)}}
         misfits = sum(kind(row[j]) not in (found, "missing") for j, found in kinds.items() if j < len(row))
         filled = sum(bool(cell.strip()) for cell in row)
         is_title = filled == 1 < len(kinds) and row[0].strip()
         if misfits and words and not is_title and 2 * filled >= _filled_length(rows[solid]):
-            is_units = all(map(_UNITS.fullmatch, names))
+            is_units = all(map(_UNITS.fullmatch, names.values()))
             scores[i] = (not is_units or not scores, len(words), i)
     return max(scores, key=scores.__getitem__, default=None)
 

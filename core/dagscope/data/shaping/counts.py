@@ -55,6 +55,8 @@ def find_counting(tables: list[Table], dated: list[str], options: ReadOptions, l
     days = {day for table in tables for day in pd.DatetimeIndex(table.labels).normalize().dropna().unique()}
     if len(days) < 2 and len(numeric) > 1 and not asked:
         return None
+    if not numeric and len(days) > 1 and stamps.is_unique and _on_grid(stamps):
+        raise DataError(f"{first.source} has one row for each interval, but no column of counts.")
     if not numeric or not _on_grid(stamps):
         if asked or len(numeric) < 2 or any(map(roles.CALL_DETAIL.search, others)):
             return Counting(None)
@@ -240,7 +242,7 @@ def _blank_part_days(grid: Floats, days: pd.DatetimeIndex, log: Log) -> None:
 
 def _bridge_lost_hour(grid: Floats, days: pd.DatetimeIndex, starts: np.ndarray, step: int, log: Log) -> None:
     """When the clocks go forward, an hour of a spring Sunday's night does not exist."""
-    spring_sundays = (days.dayofweek == 6) & days.month.isin([3, 4, 9, 10])
+    spring_sundays = (days.day_of_week == 6) & days.month.isin([3, 4, 9, 10])
     for i in np.flatnonzero(spring_sundays):
         gap = np.isnan(grid[i])
         lost = starts[gap]

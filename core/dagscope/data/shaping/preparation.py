@@ -80,7 +80,8 @@ def _merge(tables: list[Table], options: ReadOptions, log: Log) -> list[str]:
             names.insert(min(map(names.index, weights)), new)
         used |= set(weights) - {new}
         weighted = "weighted " * (len(set(weights.values())) > 1)
-        log.add(f"“{new}” is the {weighted}mean of {listing(weights)}.")
+        if len(weights) > 1:
+            log.add(f"“{new}” is the {weighted}mean of {listing(weights)}.")
     present = set(names)
     wanted = [name for name in names if name not in used] if options.variables is None else options.variables
     variables = [name for name in wanted if name not in left_out and name in present]

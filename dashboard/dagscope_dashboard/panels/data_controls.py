@@ -1,0 +1,186 @@
+"""The reader's options as controls. Each change reads the source again."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from typing import Any
+
+import streamlit as st
+
+from dagscope.data.options import NO_COLUMN, ReadOptions
+from dagscope.data.parsing.delimited import SEPARATORS
+from dagscope.data.reader import Reading
+from dagscope.data.transforms import TRANSFORMS
+from dagscope_dashboard import loading, state, text
+
+_HELP = {option.name: text.markdown(option.metadata["help"]) for option in fields(ReadOptions)}
+_AUTOMATIC = "Automatic"
+_MISSING = {"drop": "Drop the row", "interpolate": "Interpolate", "zero": "Count as 0"}
+_ENCODINGS = {
+    "cp1252": "Windows, Western",
+    "cp1250": "Windows, Central",
+    "utf-16": "UTF-16",
+    "shift_jis": "Shift JIS",
+}
+
+
+class Controls:
+    """``reading`` is the last one of this source that worked. Without it, names have to be typed."""
+
+    def __init__(self, attempt: loading.Attempt, reading: Reading | None) -> None:
+        self.attempt, self.options, self.reading = attempt, attempt.options, reading
+        self.columns = list(reading.columns) if reading else []
+        self.numbers = list(reading.number_columns) if reading else []
+
+    def show(self) -> None:
+        source = self.attempt.source
+        has_files = bool(source.uploads or (self.reading and self.reading.files))
+        parts = {"More preparation": self.more_preparation, "Average or rename columns": self.new_names}
+        if has_files:
+            parts = {"Correct how it is read": self.layout, "Counts by time": self.counts} | parts
+            found = self.reading and self.reading.domain_column
+            unfound = "One domain a file" if self.reading and len(self.reading.files) > 1 else "None found"
+            self.column("Domain column", "domain", "No column", f"{found} (found)" if found else unfound)
+        self.preparation()
+        for label, show in parts.items():
+            folder = st.expander(label, key=f"data {label}", on_change="rerun")
+            if folder.open:
+                with folder:
+                    show()
+        if self.attempt.corrections:
+            st.button(
+                "Undo all corrections",
+                icon=":material/undo:",
+                type="tertiary",
+                on_click=loading.undo_corrections,
+            )
+
+    def preparation(self) -> None:
+        reopened = self.attempt.source.reopened
+        labels = {key: transform.label for key, transform in TRANSFORMS.items()}
+        if reopened and reopened.data.transform != "none":
+            applied = [labels[reopened.data.transform]]
+            st.selectbox(
+                "Transform", applied, disabled=True, help="It was applied before the analysis was saved."
+            )
+        else:
+            self.choice("Transform", "transform", {None: labels.pop("none"), **labels})
+        merged = list(self.options.get("merge") or ())
+        self.names("Keep variables, in this order", "variables", self.numbers + merged, "All")
+        self.names("Leave out variables", "drop", self.numbers + merged, "None")
+        if self.reading is None or len(self.reading.all_domains) > 1:
+            self.names("Keep domains", "domains", self.reading.all_domains if self.reading else (), "All")
+
+    def layout(self) -> None:
+        self.choice("The first row holds", "header", {None: _AUTOMATIC, True: "Names", False: "Data"})
+        self.choice("Variables are in", "transpose", {None: _AUTOMATIC, False: "Columns", True: "Rows"})
+        separators = {name: name.capitalize() for name in SEPARATORS.values()}
+        self.choice("Separator", "separator", {None: _AUTOMATIC, **separators})
+        self.choice("Decimal mark", "decimal", {None: _AUTOMATIC, ".": "Point (1.5)", ",": "Comma (1,5)"})
+        self.number("Lines above the table", "skip_rows", 0, _AUTOMATIC)
+        self.choice("Dates", "day_first", {None: _AUTOMATIC, True: "Day first", False: "Month first"})
+        self.choice("Encoding", "encoding", {None: "UTF-8", **_ENCODINGS})
+        if any(name.lower().endswith((".mat", ".npz")) for name, _ in self.attempt.source.uploads):
+            self.words("Array", "array", _AUTOMATIC)
+        self.switch("Only columns that all files have", "common_columns")
+
+    def counts(self) -> None:
+        self.column("Timestamps", "time", "Keep the rows as they are", _AUTOMATIC)
+        self.column("Counts", "count", "One row per call", _AUTOMATIC)
+        self.number("Interval in minutes", "interval", 1, _AUTOMATIC)
+        self.words("Hours", "hours", "Such as 07:00-21:00")
+        self.words("Time zone", "timezone", "As written")
+
+    def more_preparation(self) -> None:
+        others = {key: label for key, label in _MISSING.items() if key != "drop"}
+        self.choice("Missing cells", "missing", {None: _MISSING["drop"], **others})
+        self.switch("Text and ∞ count as missing", "coerce")
+        self.switch("Remove linear drift", "detrend")
+        self.names("Regress out", "nuisance", self.numbers, "Nothing")
+        self.number("Windows as domains", "windows", 2, "No windows")
+
+    def new_names(self) -> None:
+        merges = dict(self.options.get("merge") or {})
+        for new, parts in merges.items():
+            st.button(
+                text.markdown(f"{new} = {', '.join(parts)}"),
+                key=f"unmerge {new}",
+                icon=":material/close:",
+                type="tertiary",
+                help="Take this back",
+                on_click=self._set_merges,
+                args=({name: others for name, others in merges.items() if name != new}, [new], list(parts)),
+            )
+        with st.form("merge", clear_on_submit=True, border=False):
+            st.multiselect(
+                "Columns", self.numbers, key="merge parts", placeholder="One to rename, several to average"
+            )
+            st.text_input("New name", key="merge name")
+            st.form_submit_button("Replace them", on_click=self._add_merge, args=(merges,))
+
+    def _add_merge(self, merges: dict[str, Any]) -> None:
+        parts, new = st.session_state["merge parts"], st.session_state["merge name"].strip()
+        if parts:
+            new = new or " + ".join(parts)
+            self._set_merges(merges | {new: parts}, parts, [new])
+
+    def _set_merges(self, merges: dict[str, Any], old: Sequence[str], new: Sequence[str]) -> None:
+        """``new`` takes the place of ``old`` among the chosen variables."""
+        variables = self.options.get("variables")
+        if variables:
+            replaced = (name for one in variables for name in (new if one in old else [one]))
+            variables = list(dict.fromkeys([*replaced, *new]))
+        loading.correct(merge=merges or None, variables=variables)
+
+    def choice(self, label: str, option: str, labels: Mapping[Any, str]) -> None:
+        value = self.options.get(option)
+        if value == getattr(ReadOptions, option):
+            value = None
+        labels = {**labels} if value in labels else {**labels, value: str(value)}
+        # Streamlit takes None for "nothing chosen", so the box holds positions.
+        values = list(labels)
+        bound = state.bound(
+            f"reader {option}", values.index(value), lambda at: loading.correct(**{option: values[at]})
+        )
+        st.selectbox(
+            label, range(len(values)), format_func=lambda at: labels[values[at]], help=_HELP[option], **bound
+        )
+
+    def column(self, label: str, option: str, no_column: str, automatic: str) -> None:
+        if self.reading is None:
+            self.words(label, option, _AUTOMATIC)
+        else:
+            self.choice(
+                label, option, {None: automatic, NO_COLUMN: no_column} | {name: name for name in self.columns}
+            )
+
+    def names(self, label: str, option: str, choices: Sequence[str], placeholder: str) -> None:
+        chosen = list(self.options.get(option) or ())
+        st.multiselect(
+            label,
+            list(dict.fromkeys([*choices, *chosen])),
+            placeholder=placeholder,
+            accept_new_options=not choices,
+            wrap=True,
+            **self._bound(option, chosen),
+        )
+
+    def number(self, label: str, option: str, least: int, placeholder: str) -> None:
+        value = self.options.get(option)
+        bound = state.bound(f"reader {option}", value, lambda new: loading.correct(**{option: new}))
+        st.number_input(
+            label, least, value=None, step=1, placeholder=placeholder, help=_HELP[option], **bound
+        )
+
+    def words(self, label: str, option: str, placeholder: str) -> None:
+        st.text_input(
+            label, placeholder=placeholder, **self._bound(option, self.options.get(option) or "", " text")
+        )
+
+    def switch(self, label: str, option: str) -> None:
+        st.checkbox(label, **self._bound(option, bool(self.options.get(option))))
+
+    def _bound(self, option: str, value: Any, suffix: str = "") -> dict[str, Any]:
+        bound = state.bound(
+            f"reader {option}{suffix}", value, lambda new: loading.correct(**{option: new or None})
+        )
+        return bound | {"help": _HELP[option]}
