@@ -2,13 +2,14 @@
 
 import argparse
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import matplotlib.pyplot as plt
 import pandas as pd
 
 from common import OUTPUT, print_table
-from dagscope.data.simulation import Simulation, simulate
+from dagscope.data.simulation import MODELS, Simulation, simulate
 from dagscope.errors import InputError
 from dagscope.graph.comparison import compare
 from dagscope.learning import fit
@@ -51,8 +52,8 @@ def two_variables(trials: int) -> Iterator[dict]:
 def networks(trials: int, sizes: set[tuple[int, int]]) -> Iterator[dict]:
     for graph, (model, density) in GRAPHS.items():
         for variables, domains in sorted(sizes):
-            for trial, simulation in zip(
-                range(trials), with_edges(model, variables, domains, density), strict=False
+            for trial, simulation in enumerate(
+                islice(with_edges(model, variables, domains, density), trials)
             ):
                 runs = [(method, rule) for method in ("ib", "mc", "hsic") for rule in ("cscs", "threshold")]
                 for method, rule in runs + [("lingam", "cscs")] * (trial % LINGAM_EVERY == 0):
@@ -74,9 +75,24 @@ def with_edges(model: str, variables: int, domains: int, density: float) -> Iter
     return (simulation for simulation in drawn if len(simulation.truth))
 
 
+def every_model(trials: int) -> Iterator[dict]:
+    """Sparse graphs of 8 variables in 10 domains: each method alone and after a start, and the starts."""
+    runs = [Settings(m, start=start) for m in ("ib", "mc", "hsic") for start in ("none", "pc", "ges")]
+    for model in MODELS:
+        for simulation in islice(with_edges(model, 8, 10, 0.3), trials):
+            for settings in [*runs, Settings("pc"), Settings("ges")]:
+                label = METHODS[settings.method].label
+                yield {
+                    "method": label,
+                    "start": settings.start,
+                    "model": model,
+                    "F1": f1(simulation, settings),
+                }
+
+
 def tabulate(trials: pd.DataFrame, rows: list[str], across: str) -> pd.DataFrame:
-    table = trials.pivot_table("F1", rows, across, sort=False).sort_index(axis=1)
-    header = [*rows, *(f"{value} {across}" for value in table.columns)]
+    table = trials.pivot_table("F1", rows, across, sort=False)
+    header = [*rows, *(value if across == "model" else f"{value} {across}" for value in table.columns)]
     print_table(
         header, ([*names, *(f"{score:.2f}" for score in scores)] for names, scores in table.iterrows())
     )
@@ -105,7 +121,7 @@ def save(figure: plt.Figure, path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--trials", type=int, default=10, help="graphs a point; two variables get 20 times more"
+        "--trials", type=int, default=12, help="graphs a point; two variables get 20 times more"
     )
     parser.add_argument("--variables", type=int, default=8, help="held while the domains vary")
     parser.add_argument("--domains", type=int, default=10, help="held while the variables vary")
@@ -125,13 +141,20 @@ def main() -> None:
     for row, across, held in zip(grid, ("domains", "variables"), ("variables", "domains"), strict=True):
         value = getattr(options, held)
         print(f"Model 1, {value} {held}:\n")
-        table = tabulate(trials[trials[held] == value], ["method", "graph", "edges"], across)
+        table = tabulate(
+            trials[trials[held] == value].sort_values(across, kind="stable"),
+            ["method", "graph", "edges"],
+            across,
+        )
         for axes, label in zip(row, LABELS.values(), strict=True):
             draw(axes, table.loc[label], f"{label}, {value} {held}")
     save(figure, options.output / "paper-networks.png")
     refused = trials[trials["F1"].isna() & (trials["method"] == "IB") & (trials["edges"] == "default")]
     for (graph, variables), count in refused.groupby(["graph", "variables"]).size().items():
         print(f"Refused as collinear, and left out: {count} {graph} graphs of {variables} variables.")
+
+    print("\nSparse graphs, 8 variables, 10 domains:\n")
+    tabulate(pd.DataFrame(every_model(2 * options.trials)), ["method", "start"], "model")
 
 
 if __name__ == "__main__":

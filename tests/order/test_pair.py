@@ -69,8 +69,8 @@ RISING = np.linspace(1, 5, 30)
 @pytest.mark.parametrize(
     ("parameters", "asked", "said"),
     [
-        ((RISING, 1, 1), "CE", "point to C → E"),
-        ((RISING, 1, 1), "EC", "point to C → E"),
+        ((RISING, 1, 1), "CE", "plots point to C → E"),
+        ((RISING, 1, 1), "EC", "plots point to C → E"),
         ((RISING, 1, RISING), "CE", "both do"),
         ((np.ones(30), 1, 1), "CE", "alike in every domain"),
         (([1, 4], 1, 1), "EC", "too few for a trend, but C → E is the simpler"),

@@ -24,17 +24,20 @@ def both_directions(
 
     Each point's ``customdata`` starts with its domain's position.
     """
-    figure = make_subplots(2, 2, shared_xaxes=True, horizontal_spacing=0.11, vertical_spacing=0.09)
+    figure = make_subplots(2, 2, shared_xaxes=True, horizontal_spacing=0.13, vertical_spacing=0.09)
     for column, direction in enumerate((pair.forward, pair.backward), 1):
         cause, effect = (text.plotly(shortened(name)) for name in (direction.cause, direction.effect))
         signed = (direction.table["weight"] < 0).any()
-        titles = f"{'Size of weight' if signed else 'Weight'} of {cause}", f"Noise variance of {effect}"
+        titles = (
+            f"{'Size of weight' if signed else 'Weight'}<br>on {effect}",
+            f"Noise variance<br>of {effect}",
+        )
         for row, (parameter, title) in enumerate(zip(_PARAMETERS, titles, strict=True), 1):
             place = {"row": row, "col": column}
             figure.add_trace(_trend_line(direction, parameter), **place)
             figure.add_trace(_points(direction, parameter, highlighted, errors), **place)
             figure.add_annotation(_above(_trend_label(direction, parameter), 12, 0), **place)
-            figure.update_yaxes(title={"text": title, "font_size": 13, "standoff": 6}, **place)
+            figure.update_yaxes(title={"text": title, "font_size": 13, "standoff": 14}, **place)
             figure.update_xaxes(_log_axis(direction.table["variance"].to_numpy()), **place)
         figure.add_annotation(_above(f"<b>If {cause} → {effect}</b>", 16, 20), row=1, col=column)
         figure.update_xaxes(title={"text": f"Variance of {cause}", "font_size": 13}, row=2, col=column)
@@ -55,11 +58,14 @@ def explanation(pair: Pair) -> str:
     if len(trending) == 1:
         wrong = trending[0]
         right, sides = (forward, ("left", "right")) if wrong is backward else (backward, ("right", "left"))
+        moving = " and the ".join(
+            f"{parameter} {'rises' if wrong.trend(parameter)[0] > 0 else 'falls'}"
+            for parameter in _trends(wrong)
+        )
         return (
-            f"These plots point to {_arrow(right)}: a cause changes independently of how its effect "
-            f"responds, and the {sides[0]} shows no trend, while on the {sides[1]} the "
-            f"{' and '.join(_trends(wrong))} of {_arrow(wrong)} "
-            f"{'move' if len(_trends(wrong)) > 1 else 'moves'} with the variance of {wrong.cause}."
+            f"Read as {_arrow(right)} ({sides[0]}) the points are a shapeless cloud, but read as "
+            f"{_arrow(wrong)} ({sides[1]}) the {moving} as {wrong.cause} varies more; a true cause changes "
+            f"independently of how its effect responds, so these plots point to {_arrow(right)}."
         )
     if trending:
         return (

@@ -73,8 +73,8 @@ def show_edge(result: Result, edge: dict) -> None:
         directions.show_plots(pair, key, domain_choice.highlighted(), errors, **domain_choice.selecting(key))
         held = f" Held fixed: {text.markdown(listing(pair.given))}." if pair.given else ""
         st.caption(
-            "One point is one domain; ◆ marks those where the cause varies least and most. Click points or "
-            f"drag a box to highlight them everywhere. ρ is the rank correlation.{held}"
+            "One point is one domain; ◆ marks those where the cause varies least and most. Drag a box "
+            f"round points to highlight them everywhere. ρ is the rank correlation.{held}"
         )
     with st.container(horizontal=True, gap="medium"):
         st.toggle("Standard errors", True, key="domains errors", persist_state="session")
