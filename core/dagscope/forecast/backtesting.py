@@ -43,10 +43,10 @@ class Sweep:
 
 @dataclass(frozen=True, eq=False)
 class Backtest:
-    """Every forecaster on the days after the first ``train``, knowing each day's first ``observed`` intervals.
+    """Every forecaster on the days after the first ``train``, from each day's first ``observed`` intervals.
 
-    ``recommended`` and ``cv_lambda`` come from the first ``train`` days alone. ``lam`` is plain CSCS's λ, if
-    it was set by hand. ``failures`` gives the reason for each forecaster that has no ``outlooks``.
+    ``recommended`` and ``cv_lambda`` come from the first ``train`` days alone. ``lam`` is plain CSCS's λ,
+    if it was set by hand. ``failures`` gives the reason for each forecaster that has no ``outlooks``.
     """
 
     days: Days
@@ -113,7 +113,7 @@ class Backtest:
 
     @cached_property
     def odd_days(self) -> pd.DataFrame:
-        """The odd days and their ``distance``, where 1 is usual. Training days are judged without the rest."""
+        """The odd days and their ``distance``, where 1 is usual. Training days are judged on their own."""
         distances, odd = oddness(self.days)
         distances[: self.train], odd[: self.train] = oddness(self.days.rows(slice(self.train)))
         table = {"distance": distances, "training": np.arange(len(self.days)) < self.train}

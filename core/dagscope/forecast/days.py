@@ -71,7 +71,7 @@ def days_of(dataset: Dataset) -> Days:
     values, width = dataset.blocks[0], len(dataset.variables)
     if not 2 <= width <= MOST_INTERVALS:
         raise InputError(
-            f"A forecast needs 2 to {MOST_INTERVALS:,} intervals a day, one a column, but the data has {width:,}."
+            f"A forecast needs 2 to {MOST_INTERVALS:,} columns, one an interval, but the data has {width:,}."
         )
     labels = dataset.row_labels[0] if dataset.row_labels else None
     # Times within a day, as in a recording, are not a calendar.
@@ -128,8 +128,8 @@ def cut_off(intervals: tuple[str, ...], observed: int | str | None) -> int:
         count = int(name) if re.fullmatch(r"[-+]?\d+", name) else _position(intervals, name)
     if not isinstance(count, int | np.integer) or not 0 < count < len(intervals):
         raise InputError(
-            f"observed must be a whole number from 1 to {len(intervals) - 1}, or the name of the first interval "
-            f"to forecast, from {intervals[1]!r} to {intervals[-1]!r}, not {observed!r}."
+            f"observed must be a whole number from 1 to {len(intervals) - 1}, or the name of the first "
+            f"interval to forecast, from {intervals[1]!r} to {intervals[-1]!r}, not {observed!r}."
         )
     return int(count)
 

@@ -33,6 +33,7 @@ class Split:
 
     Each array of ``forecasts`` has a row for every day. A training day's row comes from the other folds,
     and is good where ``checked``: those rows pick the recommendation and size the ranges.
+    ``kept`` is False for the odd days that were skipped. ``surprise`` is how strange each morning is.
     """
 
     days: Days
@@ -40,7 +41,7 @@ class Split:
     observed: int
     kept: Bools
     checked: Bools
-    week: int
+    surprise: Floats
     forecasts: dict[str, Floats]
     lambdas: dict[str, float]
     failures: dict[str, str]
@@ -70,9 +71,8 @@ def fit_split(days: Days, training: int, observed: int, skip_odd: bool, runner: 
     if skip_odd:
         kept[:training] = ~oddness(days.rows(slice(training)))[1]
     usable = kept & (np.arange(len(days)) < training)
-    require_change(days.values[usable])
     checked = usable & (np.arange(len(days)) >= warm_up(training))
-    expected, week = _expected_days(days, training, observed, kept)
+    expected = _expected_days(days, training, observed, kept)
     plain = _Target(days.values, observed, usable, days.values[usable])
     surprises = days.values - expected
     sample = surprises[checked]
@@ -80,6 +80,7 @@ def fit_split(days: Days, training: int, observed: int, skip_odd: bool, runner: 
     damped = sample * damping(sample / (sample.std(axis=0) + 1e-100), len(sample))[:, None]
     adjusted = _Target(surprises, observed, checked, damped, expected[:, observed:])
 
+    surprise = _surprise(surprises[:, :observed], checked)
     forecasts: dict[str, Floats] = {}
     lambdas: dict[str, float] = {}
     failures = {}
@@ -96,7 +97,7 @@ def fit_split(days: Days, training: int, observed: int, skip_odd: bool, runner: 
                 forecasts[key], lambdas[key] = target.sparse(key.removesuffix("-recent"), part)
         except InputError as failure:
             failures[key] = str(failure)
-    return Split(days, training, observed, kept, checked, week, forecasts, lambdas, failures)
+    return Split(days, training, observed, kept, checked, surprise, forecasts, lambdas, failures)
 
 
 def cscs_forecasts(split: Split, lambdas: Floats, runner: Runner) -> tuple[Floats, str]:
@@ -117,15 +118,24 @@ def _stage(runner: Runner, done: int, count: int, activity: str) -> Runner:
     return replace(runner, progress=lambda share, _: runner.report((done + share) / count, activity))
 
 
-def _expected_days(days: Days, training: int, observed: int, kept: Bools) -> tuple[Floats, int]:
-    """Each day's curve as the days before it suggest, and the length of the week that was used."""
+def _surprise(mornings: Floats, checked: Bools) -> Floats:
+    """The mean square of each morning's departures from what was expected, where 1 is usual."""
+    mornings = mornings[:, ~is_constant(mornings[checked])]
+    if not mornings.size:
+        return np.ones(len(mornings))
+    squares = ((mornings / mornings[checked].std(axis=0)) ** 2).mean(axis=1)
+    return squares / (np.median(squares[checked]) or 1.0)
+
+
+def _expected_days(days: Days, training: int, observed: int, kept: Bools) -> Floats:
+    """Each day's curve as the days before it suggest."""
     sample = days.values[:training][kept[:training]]
     varying, expected = ~is_constant(sample), np.tile(sample.mean(axis=0), (len(days), 1))
     deviation = sample.std(axis=0)[varying]
     standard = (days.values - expected)[:, varying] / deviation
     weekdays = find_weekdays(standard, int(varying[:observed].sum()), training, kept, days.calendar)
     expected[:, varying] += deviation * expected_profiles(standard, training, kept, weekdays)
-    return expected, weekdays.length
+    return expected
 
 
 @dataclass(frozen=True)

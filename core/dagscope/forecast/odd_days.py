@@ -37,4 +37,6 @@ def oddness(days: Days) -> tuple[Floats, Bools]:
     distances = np.sqrt((residuals**2 / ((residuals**2).mean(axis=0) + 1e-12)).mean(axis=1))
     distances /= np.median(distances) or distances.mean() or 1.0
     spread = 1.4826 * np.median(np.abs(distances - np.median(distances)))
-    return distances, distances > max(LEAST_RATIO, 1 + LEAST_DEVIATIONS * spread)
+    odd = distances > max(LEAST_RATIO, 1 + LEAST_DEVIATIONS * spread)
+    # Where most days are exactly alike, as with very rare counts, the others are all there is to learn from.
+    return distances, odd & (odd.mean() < 1 / 3 and not is_constant(values[~odd]).all())

@@ -12,6 +12,7 @@ LEVELS = (80, 95)
 COLUMNS = ("forecast", *(f"{end}_{level}" for level in LEVELS for end in ("low", "high")))
 #: Ranges widen and narrow with the errors of about the last ten days; a total, which errs once a day, twenty.
 INTERVAL_MEMORY, TOTAL_MEMORY = 0.9, 0.95
+MORNING_SHARE = 0.2
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,10 @@ def outlook(split: Split, forecasts: Floats) -> Outlook:
     live = usual > 1e-9 * np.abs(actual[checked]).mean(axis=0)
     sizes = (misses[:, live] / usual[live]).sum(axis=1) / max(live.sum(), 1)
     over = checked | (np.arange(len(days)) >= split.training)
-    scale = _volatility(sizes, over, INTERVAL_MEMORY)[:, None] * usual * live
+    # After a strange morning the rest of the day is less sure too, as under a multivariate Student law.
+    doubt = np.sqrt(1 - MORNING_SHARE + MORNING_SHARE * split.surprise).clip(max=3)
+    doubt /= doubt[checked].mean()
+    scale = (doubt * _volatility(sizes / doubt, over, INTERVAL_MEMORY))[:, None] * usual * live
     scores = misses[checked][:, live] / scale[checked][:, live]
     # With few days, each interval's usual error is itself uncertain.
     reaches = [_quantile(scores.ravel(), level) * (1 + 2 / len(scores)) for level in LEVELS]

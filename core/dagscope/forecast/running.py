@@ -8,14 +8,15 @@ from dagscope.arrays import Bools, Floats
 
 def running_mean(values: Floats, kept: Bools, memory: float) -> Floats:
     """Row d is the mean of the ``kept`` rows before d, each weighing ``memory`` times the next."""
-    return grouped_running_mean(values, kept[:, None] * 1.0, np.ones((len(values), 1)), memory)
+    return grouped_running_mean(values, kept[:, None].astype(float), np.ones((len(values), 1)), memory)
 
 
 def grouped_running_mean(values: Floats, joins: Floats, reads: Floats, memory: float) -> Floats:
     """As ``running_mean`` within groups. Day d first reads the groups' means in the shares ``reads[d]``,
     and only then joins them in the shares ``joins[d]``. A mean of few days is drawn towards 0.
     """
-    return _run(*map(np.ascontiguousarray, (values, joins, reads)), float(memory))
+    values, joins, reads = map(np.ascontiguousarray, (values, joins, reads))
+    return _run(values, joins, reads, float(memory))
 
 
 @numba.njit(nogil=True, cache=True)

@@ -18,6 +18,7 @@ from dagscope.forecast.ranges import COLUMNS, outlook
 from dagscope.parallel import DEFAULT_RUNNER, Runner
 
 TOTAL_LABEL = "Remaining total"
+STRANGE_MORNING = 4.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +124,7 @@ def fit_today(
     skip_odd: bool = False,
     runner: Runner = DEFAULT_RUNNER,
 ) -> TodayFit:
-    """``row`` is transformed like ``days``, NaN where it has no value, and named by its date if it has one."""
+    """``row`` is transformed like ``days``, NaN where it has no value, and named by its date if any."""
     known, notes = known_intervals(row, observed), list(days.notes)
     label = _label(days, row.name, notes)
     if later := int((days.labels >= label).sum()):
@@ -139,14 +140,18 @@ def fit_today(
     places, gaps = np.arange(known), np.isnan(so_far)
     if gaps.any():
         missing = listing(row.index[:known][gaps])
-        notes.append(
-            f"Today has no value at {missing}. The gap was filled from its neighbours and the usual day."
-        )
+        notes.append(f"Today has no value at {missing}. It was filled in from its neighbours.")
     curve[:known] += np.interp(places, places[~gaps], (so_far - curve[:known])[~gaps])
     with_today = replace(
         days, values=np.vstack([days.values, curve]), labels=days.labels.insert(len(days), label)
     )
-    return TodayFit(fit_split(with_today, len(days), known, skip_odd, runner), so_far, tuple(notes))
+    split = fit_split(with_today, len(days), known, skip_odd, runner)
+    if (distance := np.sqrt(split.surprise[-1])) > STRANGE_MORNING:
+        notes.append(
+            f"Today so far is {distance:.0f} times as far from what was expected as a usual day is. Check "
+            "the values. If they are right, the forecast is less sure than its ranges say."
+        )
+    return TodayFit(split, so_far, tuple(notes))
 
 
 def _label(days: Days, date: object, notes: list[str]) -> Any:

@@ -34,6 +34,7 @@ def setup(tested: Backtest) -> str:
 
 
 def summary_table(tested: Backtest) -> pd.DataFrame:
+    """The summary as text, by key, the least error first."""
     headings = {
         "total_error": "Total error",
         "total_error_original": f"In {units(tested.days)}",
@@ -44,9 +45,22 @@ def summary_table(tested: Backtest) -> pd.DataFrame:
     }
     if tested.days.transform == "none":
         del headings["total_error_original"]
-    table = tested.summary[list(headings)].rename(columns=headings)
+    summary = tested.summary.sort_values("total_error")
+    table = pd.DataFrame({heading: _column(summary[name]) for name, heading in headings.items()})
     table.insert(0, "Forecaster", [label(tested, key) for key in table.index])
     return table
+
+
+def _column(values: pd.Series) -> pd.Series:
+    """One number of decimals for all, so that they line up."""
+    usual = values.median()
+    if "coverage" in str(values.name):
+        form = ".0%"
+    elif values.name == "wins_over_sample":
+        form = ".0f"
+    else:
+        form = f",.{max(0, 3 - int(np.floor(np.log10(usual))))}f" if 1e-4 < usual < 1e12 else ".4g"
+    return values.map(lambda value: "failed" if np.isnan(value) else format(value, form))
 
 
 def label(tested: Backtest, key: str) -> str:
@@ -68,10 +82,10 @@ def against_mean(tested: Backtest, key: str) -> str:
     own, plain = (np.abs(tested.outlook(one).transformed - actual).sum(axis=1) for one in (key, "mean"))
     gains = plain - own
     if gains.mean() <= 0:
-        return "On the test days it did no better than the mean profile, the plain average day."
+        return "On the test days it did no better than the mean profile."
     sure = len(gains) >= 5 and gains.mean() > 2 * gains.std(ddof=1) / np.sqrt(len(gains))
     return (
-        f"Its error is {gains.sum() / plain.sum():.1%} below that of the mean profile, the plain average day, and "
-        f"it was the closer on {(gains > 0).sum():,} of {counted(len(gains), 'test day')}."
+        f"Its error is {gains.sum() / plain.sum():.1%} below the mean profile's, and lower on "
+        f"{(gains > 0).sum():,} of {counted(len(gains), 'test day')}."
         + ("" if sure else " That lead could be chance.")
     )

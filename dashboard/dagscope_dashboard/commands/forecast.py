@@ -9,7 +9,7 @@ import typer
 
 from dagscope.errors import InputError
 from dagscope.forecast.names import FORECASTERS, check_forecaster
-from dagscope_dashboard.commands.reading import with_reader_options
+from dagscope_dashboard.commands.reading import as_flag, with_reader_options
 from dagscope_dashboard.commands.running import Jobs, Scheduler, running
 
 if TYPE_CHECKING:
@@ -62,7 +62,6 @@ def forecast(
     from dagscope.forecast.backtesting import run_backtest
     from dagscope.forecast.days import check_preparation, days_of
     from dagscope.forecast.today import fit_today, known_intervals
-    from dagscope_dashboard.commands.reading import as_flag
 
     number = _lambda(lam)
     check_preparation(options)
@@ -161,9 +160,7 @@ def _print_backtest(tested: "Backtest") -> None:
 
     typer.echo(wording.setup(tested) + "\n")
     table = wording.summary_table(tested)
-    formats = {name: "{:.0%}".format if "range" in name else wording.number for name in table.columns[1:]}
-    labels = table.pop("Forecaster").rename(None)
-    typer.echo(table.set_index(labels).to_string(formatters=formats, na_rep="failed"))
+    typer.echo(table.set_index("Forecaster").rename_axis(None).to_string(col_space=13))
     typer.echo("\n" + wording.verdict(tested))
     for key, reason in tested.failures.items():
         typer.echo(f"{FORECASTERS[key].label} failed. {reason}")

@@ -37,8 +37,8 @@ def interval_errors(errors: pd.DataFrame, recommended: str, scale: str) -> go.Fi
 def by_training_days(errors: pd.DataFrame, recommended: str) -> go.Figure:
     figure = go.Figure(_lines(errors, recommended, marked=True))
     # The sample covariance can be off the scale where it has about as many days as intervals.
-    top = 1.1 * min(errors.max(axis=None), 2.5 * errors["mean"].max())
-    axis = {"title": "total error", "range": [0, top]}
+    top = 1.05 * min(errors.max(axis=None), 1.6 * errors["mean"].max())
+    axis = {"title": "total error", "range": [0.92 * errors.min(axis=None), top]}
     return styled(figure, 400, xaxis_title="training days", yaxis=axis, hovermode="x unified")
 
 

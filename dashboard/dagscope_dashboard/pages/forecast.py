@@ -1,3 +1,36 @@
+"""Forecasts of the rest of a day, and how well they have done."""
+
 import streamlit as st
 
+from dagscope.forecast import wording
+from dagscope_dashboard import text
+from dagscope_dashboard.panels import backtest, today
+from dagscope_dashboard.panels.failures import explained
+
 st.title("Forecast")
+st.caption(
+    "The rest of a day from its start and the days before, tested on days that the forecasters never saw."
+)
+
+unfinished = today.unfinished_row()
+days, plan = backtest.controls(unfinished)
+plain = plan.run(days)
+tested = backtest.at_shared_lambda(plain, plan)
+st.write(text.markdown(" ".join([wording.verdict(tested), *tested.notes])))
+if days.transform == "none" and days.are_counts():
+    st.caption("These are counts. The transform √(x + ¼), on the Data page, steadies their noise.")
+
+views = {
+    "Errors": lambda: backtest.show_errors(tested),
+    "Today": lambda: today.show(days, plan),
+    "One day": lambda: backtest.show_day(tested),
+    "Error against λ": lambda: backtest.show_lambda_curve(plain, plan),
+    "Error against training days": lambda: backtest.show_training_curve(plain, plan),
+    "Odd days": lambda: backtest.show_odd_days(plain),
+}
+opening = "Errors" if unfinished is None else "Today"
+tabs = st.tabs(list(views), default=opening, key="forecast view", on_change="rerun")
+for tab, show in zip(tabs, views.values(), strict=True):
+    if tab.open:
+        with tab, explained("forecast view"):
+            show()

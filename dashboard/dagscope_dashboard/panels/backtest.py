@@ -1,0 +1,256 @@
+"""The Forecast page's controls, and its views of a back-test."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from dagscope.data.transforms import TRANSFORMS
+from dagscope.forecast import wording
+from dagscope.forecast.backtesting import Backtest, Sweep, run_backtest
+from dagscope.forecast.days import (
+    FEWEST_TRAINING_DAYS,
+    Days,
+    check_preparation,
+    cut_off,
+    days_of,
+    training_days,
+)
+from dagscope.forecast.names import FORECASTERS
+from dagscope.forecast.today import known_intervals
+from dagscope.spreadsheets import csv_bytes, excel_bytes
+from dagscope_dashboard import cache, state, text
+from dagscope_dashboard.figures import forecast as figures
+from dagscope_dashboard.panels.chart import chart
+
+MOST_ODD_DRAWN = 6
+HEADING_HELP = {
+    "Total error": "The sum, over the forecast intervals, of each one's mean absolute error.",
+    "Error of the sum": "How far the forecast of the remaining total is off, on an average test day.",
+    "Wins over sample": "At how many intervals it errs less than the sample covariance.",
+    "In 80% range": "The share of outcomes that fell inside the 80% range.",
+    "In 95% range": "The share of outcomes that fell inside the 95% range.",
+}
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What the analyst has asked for. ``data`` is a fingerprint, so a plan is a cache key."""
+
+    data: str
+    train: int
+    observed: int
+    rolling: bool
+    skip_odd: bool
+
+    def run(self, days: Days) -> Backtest:
+        return cache.cached(
+            ("backtest", self),
+            lambda runner: run_backtest(
+                days, self.train, self.observed, self.rolling, None, self.skip_odd, runner
+            ),
+            "Back-testing",
+        )
+
+
+def controls(unfinished: pd.Series | None) -> tuple[Days, Plan]:
+    """The cut-off starts where an unfinished last row ends, or else at half the day."""
+    check_preparation(state.analysis().origin.options)
+    dataset = state.analysis().dataset
+    data = dataset.fingerprint
+    columns = iter(st.columns(4 + (len(dataset.domains) > 1), vertical_alignment="bottom"))
+    if len(dataset.domains) > 1:
+        domain = next(columns).selectbox(
+            "Domain",
+            dataset.domains,
+            help="One domain is forecast, with its rows as days.",
+            **kept("domain", data),
+        )
+        dataset, data = dataset.select(domains=[domain]), f"{data} {domain}"
+    days = days_of(dataset)
+    usual_train = training_days(days, None)
+    known = cut_off(days.intervals, None) if unfinished is None else known_intervals(unfinished)
+    first = next(columns).selectbox(
+        "Forecast from",
+        days.intervals[1:],
+        known - 1,
+        help="The cut-off. The intervals before it are known.",
+        **kept(f"cut-off {known}", data),
+    )
+    train = next(columns).number_input(
+        "Training days",
+        FEWEST_TRAINING_DAYS,
+        len(days) - 1,
+        usual_train,
+        help="The later days are the test.",
+        **kept("training days", data),
+    )
+    kind = next(columns).selectbox(
+        "Back-test",
+        ("Fixed split", "Rolling origin"),
+        help="A rolling origin refits on all earlier days as the test days pass, as you would in use.",
+        **kept("kind", data),
+    )
+    skip_odd = next(columns).toggle(
+        "Skip odd days", help="Leave holidays and outages out of training.", **kept("skip odd", data)
+    )
+    return days, Plan(data, int(train), days.intervals.index(first), kind != "Fixed split", skip_odd)
+
+
+def kept(name: str, data: str) -> dict:
+    """A widget's value outlives a visit to another page, but not a change of data."""
+    return {"key": f"forecast {name} {data}", "persist_state": "session"}
+
+
+def shared_lambda() -> float | None:
+    """The sidebar's λ, once moved. Its own default has seen the test days, so it is not used here."""
+    return state.analysis().lam if state.analysis().settings.method == "cscs" else None
+
+
+def at_shared_lambda(tested: Backtest, plan: Plan) -> Backtest:
+    lam = shared_lambda()
+    if lam is None:
+        return tested
+    swept = _sweep(tested, plan)
+    return cache.cached(("backtest at", plan, lam), lambda _: tested.at(lam, swept), "Back-testing")
+
+
+def show_errors(tested: Backtest) -> None:
+    scale, original = wording.units(tested.days), True
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(
+            "The mean absolute error at each interval. Click a name to show or hide it.", width="stretch"
+        )
+        if tested.days.transform != "none":
+            choices = (TRANSFORMS[tested.days.transform].label, scale)
+            scale = st.segmented_control(
+                "Scale", choices, default=choices[0], required=True, label_visibility="collapsed"
+            )
+            original = scale == choices[1]
+    errors = tested.interval_errors(original and tested.days.transform != "none")
+    chart(figures.interval_errors(errors, tested.recommended, scale), "interval errors")
+    table = wording.summary_table(tested)
+    table.loc[tested.recommended, "Forecaster"] = (
+        f"**{table.loc[tested.recommended, 'Forecaster']}** (recommended)"
+    )
+    aligned = [{"selector": "td, th.col_heading", "props": "text-align: right !important"}]
+    st.table(table.set_index("Forecaster").style.set_table_styles(aligned), border="horizontal")
+    for key, reason in tested.failures.items():
+        st.warning(
+            text.markdown(f"{FORECASTERS[key].label} has no forecast. {reason}"), icon=":material/warning:"
+        )
+    st.caption(text.markdown(wording.setup(tested)))
+    with st.container(horizontal=True):
+        downloads(tested.tables(), "backtest", "Errors")
+        with st.popover("What the names mean", type="tertiary"):
+            terms = {one.label: one.summary for one in FORECASTERS.values()} | HEADING_HELP
+            st.markdown("\n".join(f"- **{name}**: {meaning}" for name, meaning in terms.items()))
+
+
+def downloads(sheets: dict[str, pd.DataFrame], stem: str, label: str) -> None:
+    """The first sheet as CSV, and all of them as a workbook."""
+    for kind, ending, content in (
+        ("CSV", "csv", lambda: csv_bytes(next(iter(sheets.values())))),
+        ("Excel", "xlsx", lambda: excel_bytes(sheets)),
+    ):
+        st.download_button(
+            f"{label} ({kind})", content, f"{stem}.{ending}", icon=":material/download:", on_click="ignore"
+        )
+
+
+def show_day(tested: Backtest) -> None:
+    days = tested.test_days
+    names = [
+        name + " (odd)" * (label in tested.odd_days.index)
+        for name, label in zip(days.named(), days.labels, strict=True)
+    ]
+    left, right = st.columns(2)
+    position = names.index(left.selectbox("Test day", names, len(names) - 1))
+    key = choose_forecaster(right, list(tested.outlooks), tested.recommended, "day")
+    table, total = tested.day(position, key), tested.outlook(key).totals[position]
+    usual = pd.Series(days.original(tested.days.values[: tested.train]).mean(axis=0), table.index)
+    chart(figures.day(table.iloc[tested.observed :], table["actual"], usual, wording.units(days)), "test day")
+    middle, _, _, low, high = map(wording.number, total)
+    row = tested.summary.loc[key]
+    st.caption(
+        f"The rest of this day added up to {wording.number(table['actual'].iloc[tested.observed :].sum())}. "
+        f"The forecast was {middle}, with a 95% range of {low} to {high}. Over all test days, the "
+        f"total's 80% and 95% ranges held {row['total_coverage_80']:.0%} and {row['total_coverage_95']:.0%}."
+    )
+
+
+def choose_forecaster(
+    place: st.delta_generator.DeltaGenerator, keys: list[str], recommended: str, view: str
+) -> str:
+    def label(key: str) -> str:
+        return FORECASTERS[key].label + " (recommended)" * (key == recommended)
+
+    return place.selectbox(
+        "Forecaster", keys, keys.index(recommended), label, key=f"{view} forecaster {recommended}"
+    )
+
+
+def show_lambda_curve(plain: Backtest, plan: Plan) -> None:
+    if plain.cv_lambda is None:
+        st.write(text.markdown(plain.failures["cscs"]))
+        return
+    swept, is_cscs = _sweep(plain, plan), state.analysis().settings.method == "cscs"
+    st.caption(
+        "Plain CSCS on the test days. Cross-validation chose its λ on the training days alone, so it can "
+        "differ from the sidebar's choice, which sees every day. "
+        + (
+            "Move λ, or click the curve, to use another."
+            if is_cscs
+            else "To move this λ, choose the method CSCS."
+        )
+    )
+    levels = {key: plain.total_error[key] for key in ("mean", "sample", plain.recommended) if key != "cscs"}
+    figure = figures.by_lambda(swept.lambdas, swept.total_errors, levels, plain.cv_lambda, shared_lambda())
+    chart(figure, "error by lambda", on_select=_set_lambda if is_cscs else "ignore", selection_mode="points")
+
+
+def show_training_curve(tested: Backtest, plan: Plan) -> None:
+    st.caption("The same test days, forecast from fewer or more of the days before them, by a fixed split.")
+    key = ("training curve", replace(plan, rolling=False))
+    errors = cache.cached(key, tested.error_by_training_days, "Training on fewer days")
+    chart(figures.by_training_days(errors, tested.recommended), "error by training days")
+
+
+def show_odd_days(tested: Backtest) -> None:
+    odd, days = tested.odd_days.sort_values("distance", ascending=False), tested.days
+    if odd.empty:
+        st.write("No day is far from its weekday's and its neighbours' curve.")
+        return
+    st.caption(
+        f"{text.counted(len(odd), 'day')} far from the weekday's and the neighbours' curve, where a "
+        "usual day's distance is 1. **Skip odd days** leaves them out of training; test days always count. "
+        "Pick rows to draw them."
+    )
+    names = days.named(odd.index)
+    left, right = st.columns([2, 1])
+    table = {
+        "Day": names,
+        "Distance": odd["distance"].round(1),
+        "Part": np.where(odd["training"], "training", "test"),
+    }
+    picked = right.dataframe(pd.DataFrame(table), hide_index=True, on_select="rerun")["selection"]["rows"]
+    values = pd.DataFrame(days.original(days.values), days.named(), days.intervals)
+    drawn = [names[row] for row in picked if row < len(names)] or names[:MOST_ODD_DRAWN]
+    with left:
+        chart(figures.odd_days(values.loc[drawn], values.mean(), wording.units(days)), "odd days")
+
+
+def _sweep(tested: Backtest, plan: Plan) -> Sweep:
+    """At every stop of the sidebar's slider, so that moving it fits nothing."""
+    stops = None
+    if state.analysis().settings.method == "cscs":
+        stops = tuple(sorted({*map(float, state.fit().lambdas), tested.cv_lambda or 1.0}, reverse=True))
+    return cache.cached(
+        ("sweep", plan, stops), lambda runner: tested.sweep(stops, runner), "Forecasting at each λ"
+    )
+
+
+def _set_lambda() -> None:
+    for point in st.session_state["error by lambda"].selection.points[:1]:
+        state.update(lam=float(point["x"]))
