@@ -104,12 +104,12 @@ def test_stability_and_every_export(tab, truth, tmp_path, monkeypatch):
 
 def test_an_analysis_reopens_in_another_tab(tab, truth, open_tab):
     edges = tab.go("Graph").choose("Method", "MC").move_lambda(6).drawn_edges()
-    sidebar = tab.page.get_by_test_id("stSidebar").inner_text()
+    sidebar = tab.page.get_by_test_id("stSidebarUserContent").inner_text()
     saved = tab.go("Export").download("Save the analysis")
 
     other = give(open_tab().go("Export"), "analysis", "cut.dagscope", saved[:-99])
     assert "cut.dagscope: This file is damaged" in other.text() and "Call centre" in other.text()
     give(other, "analysis", "mine.dagscope", saved)
     assert other.go("Data").go("Graph").drawn_edges() == edges
-    assert other.page.get_by_test_id("stSidebar").inner_text() == sidebar
+    assert other.page.get_by_test_id("stSidebarUserContent").inner_text() == sidebar
     assert other.go("Export").download("Save the analysis") == saved

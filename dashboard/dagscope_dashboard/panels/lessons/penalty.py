@@ -56,7 +56,7 @@ def _show_rivals() -> None:
     left, middle, right = st.columns(3, gap="large")
     variables = left.slider("Variables (p)", 20, 200, 100, 10, **kept("p"))
     rows = middle.slider("Rows (n)", 10, 400, 60, 10, **kept("n"))
-    seed = right.number_input("Simulated graph", 1, value=1, **kept("graph"))
+    seed = right.number_input("Simulated graph", 1, value=1, **kept("seed"))
     paths = cache.cached(("rivals", variables, rows, seed), lambda _: rival_paths(variables, rows, seed))
     titles = {"true": "True edges found", "divergence": "Distance from the truth (KL)"}
     for place, (column, title) in zip(st.columns(2, gap="large"), titles.items(), strict=True):
