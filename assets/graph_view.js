@@ -9,6 +9,7 @@ class GraphView {
   constructor(element) {
     this.element = element;
     this.canvas = element.querySelector(".canvas");
+    this.heatMap = new HeatMap(element.querySelector(".heat-map"));
     this.nodes = new vis.DataSet();
     this.edges = new vis.DataSet();
     this.sent = new Map(); // each node and edge as last received, to skip the unchanged
@@ -22,6 +23,7 @@ class GraphView {
     this.network.on("hoverEdge", () => (this.canvas.style.cursor = "pointer"));
     this.network.on("blurNode", () => (this.canvas.style.cursor = ""));
     this.network.on("blurEdge", () => (this.canvas.style.cursor = ""));
+    this.network.on("beforeDrawing", (context) => this.drawHairlines(context));
     this.network.on("afterDrawing", () => (element.dataset.drawn = this.drawing?.name));
     for (const button of element.querySelectorAll("[data-zoom]")) {
       button.onclick = () => this.zoom(Number(button.dataset.zoom));
@@ -31,7 +33,7 @@ class GraphView {
     element.addEventListener("wheel", wheel, { capture: true });
   }
 
-  show({ drawing, height }, send) {
+  show({ drawing, matrix, height }, send) {
     const isNew = drawing.scene !== this.drawing?.scene;
     const selectionChanged = String(drawing.selection) !== String(this.drawing?.selection);
     this.drawing = drawing;
@@ -42,6 +44,7 @@ class GraphView {
       for (const collection of [this.edges, this.nodes, this.sent, this.fades]) collection.clear();
       this.zoomed = false;
     }
+    this.heatMap.show(matrix, drawing.signColours, send);
     this.applyOptions();
     const nodeCount = this.nodes.length;
     const kept = new Set(drawing.nodes.map((node) => node.id));
@@ -53,7 +56,6 @@ class GraphView {
     this.applyLegend();
     if (isNew || (!this.zoomed && nodeCount !== this.nodes.length)) this.fit();
     if (isNew || selectionChanged) this.applySelection();
-    this.network.redraw();
   }
 
   changed(items) {
@@ -94,10 +96,12 @@ class GraphView {
       const related = selection.every((name) => name === edge.from || name === edge.to);
       this.fades.get(edge.id).goal = related ? 1 : selection.length === 1 ? DIMMED : 0.45;
     }
-    this.update(this.edges, this.changed(edges).map((edge) => {
+    this.update(this.edges, this.changed(edges.map(({ title, ...look }) => look)).map((edge) => {
       const color = { color: edge.color, highlight: edge.color, hover: edge.color };
       return { ...edge, color: { ...color, opacity: this.fades.get(edge.id).opacity } };
     }));
+    // Nearly every tooltip changes with λ. Through the data set, each would rebuild its edge.
+    for (const edge of edges) this.network.body.edges[edge.id].title = edge.title;
     this.element.dataset.settled = "false";
     cancelAnimationFrame(this.frame);
     this.fade(performance.now());
@@ -114,10 +118,9 @@ class GraphView {
         // Going through the data set would rebuild the whole network on every frame.
         this.network.body.edges[id].options.color.opacity = fade.opacity;
       }
-      if (moving.length) {
-        this.network.redraw();
-        this.fade(now);
-      } else this.settle();
+      this.network.redraw();
+      if (moving.length) this.fade(now);
+      else this.settle();
     });
   }
 
@@ -129,6 +132,26 @@ class GraphView {
     }
     if (gone.length) this.edges.remove(gone);
     this.element.dataset.settled = "true";
+  }
+
+  // Thousands of vis edges would take a visible time to update, so the weak ones are plain lines.
+  drawHairlines(context) {
+    if (!this.drawing?.hairlines.length) return;
+    const { hairlines, nodes, signColours, selection } = this.drawing;
+    const places = this.network.getPositions();
+    context.save();
+    context.globalAlpha = Math.min(0.2, 3.5 / Math.sqrt(hairlines.length)) / (1 + selection.length);
+    context.lineWidth = 0.7 / this.network.getScale();
+    for (const [from, to, negative] of hairlines) {
+      const [start, end] = [places[nodes[from].id], places[nodes[to].id]];
+      if (!start || !end) continue;
+      context.strokeStyle = signColours[negative];
+      context.beginPath();
+      context.moveTo(start.x, start.y);
+      context.lineTo(end.x, end.y);
+      context.stroke();
+    }
+    context.restore();
   }
 
   applySelection() {

@@ -25,7 +25,8 @@ st.plotly_chart(go.Figure(go.Scatter(x=[1, 2, 3], y=[2, 1, 3])))
 """
 # From the pointer's release to the first frame that holds the server's answer.
 STOPWATCH = """(element, watched) => {
-  window.elapsed = new Promise((resolve) => {
+  window.elapsed = new Promise((resolve, reject) => {
+    setTimeout(() => reject("the page did not answer"), 20000);
     const read = () => watched === "graph" ? element.dataset.drawn : element.textContent;
     const before = read();
     addEventListener("pointerup", (release) => {
@@ -58,7 +59,7 @@ def slider_trip(browser: Browser, folder: Path, command: tuple[str, ...], watche
         page.wait_for_timeout(3000)
         track, times = slider.bounding_box(), []
         for step in range(16):
-            thumb = slider.get_by_role("slider").bounding_box()
+            thumb = slider.get_by_test_id("stSliderThumbValue").locator("..").bounding_box()
             y = thumb["y"] + thumb["height"] / 2
             target.evaluate(STOPWATCH, watched)
             page.mouse.move(thumb["x"] + thumb["width"] / 2, y)

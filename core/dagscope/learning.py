@@ -1,10 +1,13 @@
 """From data and settings to a graph."""
 
 import math
+import os
 import pkgutil
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
+from dagscope.analysis import Analysis, Origin
 from dagscope.data.dataset import Dataset
 from dagscope.data.reader import read
 from dagscope.errors import InputError
@@ -42,7 +45,11 @@ def learn(
     )
     runner = Runner(n_jobs, scheduler, progress)
     result = fit(reading.dataset, settings, runner).at(number, runner)
-    return replace(result, notes=(*reading.notes, *result.notes))
+    sources = source if isinstance(source, list | tuple) else [source]
+    files = tuple(os.fspath(one) for one in sources if isinstance(one, str | os.PathLike))
+    title = Path(files[0]).name if len(files) == 1 else "Your data"
+    analysis = Analysis(title, reading.dataset, settings, Origin(files=files, options=options), number)
+    return replace(result, notes=(*reading.notes, *result.notes), analysis=analysis)
 
 
 def fit(dataset: Dataset, settings: Settings, runner: Runner = DEFAULT_RUNNER) -> Fit:

@@ -1,6 +1,7 @@
 """Everything but the data and λ that decides a graph."""
 
 from dataclasses import dataclass, field
+from numbers import Integral
 
 from dagscope.errors import InputError
 from dagscope.graph.knowledge import Knowledge
@@ -26,6 +27,8 @@ class Settings:
     def __post_init__(self) -> None:
         if self.method not in METHODS:
             raise InputError(f"There is no method {self.method!r}. Choose from {', '.join(METHODS)}.")
+        if not isinstance(self.seed, Integral) or self.seed < 0:
+            raise InputError(f"The seed must be a whole number from 0 up, not {self.seed!r}.")
         for name, value in self.changed_options().items():
             if value not in OPTIONS[name].choices:
                 choices = ", ".join(map(repr, OPTIONS[name].choices))

@@ -28,6 +28,7 @@ page = st.navigation(
     position="top",
 )
 
+cache.reserve_progress_place()
 with st.sidebar:
     sidebar.show_data()
     sidebar.show_method()

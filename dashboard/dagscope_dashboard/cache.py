@@ -19,7 +19,7 @@ from dagscope.graph.fit import Fit
 from dagscope.graph.result import Result
 from dagscope.parallel import Runner
 from dagscope.settings import Settings
-from dagscope_dashboard import text
+from dagscope_dashboard import compiling, text
 from dagscope_dashboard.store import Abandoned, Job, Store
 
 Value = TypeVar("Value")
@@ -68,6 +68,11 @@ def result(dataset: Dataset, settings: Settings, lam: float | None = None) -> Re
     return cached(key, lambda runner: fitted.at(lam, runner), "Learning the graph")
 
 
+def reserve_progress_place() -> None:
+    """One place for every bar: a bar inserted above the graph would make Streamlit rebuild the graph."""
+    st.session_state.progress_place = st.empty()
+
+
 def cancelled_work() -> set[Hashable]:
     return st.session_state.setdefault("cancelled_work", set())
 
@@ -78,11 +83,11 @@ def _fit_key(dataset: Dataset, settings: Settings) -> Hashable:
 
 def _show_progress(key: Hashable, job: Job, activity: str) -> None:
     started = time.monotonic()
-    place = st.empty()
-    with place.container(horizontal=True, vertical_alignment="bottom"):
+    place = st.session_state.progress_place
+    with place.container(horizontal=True, vertical_alignment="bottom", key=f"progress {id(job)}"):
         bar = st.progress(0.0, activity)
         st.button("Cancel", key=f"cancel {id(job)}", on_click=cancelled_work().add, args=(key,))
     while not wait([job.outcome], 0.15).done:
-        label = f"{job.activity or activity}… {time.monotonic() - started:.0f} s"
+        label = f"{compiling.described(job.activity or activity)}… {time.monotonic() - started:.0f} s"
         bar.progress(min(max(job.share, 0.0), 1.0), text.markdown(label))
     place.empty()

@@ -1,19 +1,19 @@
 """The ``dagscope`` command."""
 
-import pkgutil
 import sys
 from typing import Annotated
 
 import typer
 
 from dagscope.errors import InputError
+from dagscope_dashboard.commands.forecast import forecast
+from dagscope_dashboard.commands.inspect import inspect
+from dagscope_dashboard.commands.learn import learn
 from dagscope_dashboard.commands.reading import error_message
-from dagscope_dashboard.resources import PACKAGE
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for name in ("learn", "forecast", "inspect"):
-    if (PACKAGE / "commands" / f"{name}.py").exists():
-        app.command(name)(pkgutil.resolve_name(f"dagscope_dashboard.commands.{name}:{name}"))
+for command in (learn, forecast, inspect):
+    app.command()(command)
 
 
 @app.callback(invoke_without_command=True)

@@ -26,6 +26,8 @@ class Dataset:
     blocks: tuple[Floats, ...]
     transform: str = "none"
     row_labels: tuple[pd.Index, ...] | None = None
+    #: The (position, name, value) of each column of a one-domain table that was set aside as constant.
+    constants: tuple[tuple[int, str, float], ...] = ()
 
     @cached_property
     def sizes(self) -> Ints:
@@ -60,7 +62,7 @@ class Dataset:
     def fingerprint(self) -> str:
         """Equal for equal contents: the key under which results are cached."""
         labels = [list(map(str, index)) for index in self.row_labels or ()]
-        header = (self.variables, self.domains, self.transform, self.sizes.tolist(), labels)
+        header = (self.variables, self.domains, self.transform, self.sizes.tolist(), labels, self.constants)
         digest = hashlib.sha256(repr(header).encode())
         for block in self.blocks:
             digest.update(np.ascontiguousarray(block).data)
@@ -86,8 +88,18 @@ class Dataset:
         if variables is not None:
             columns = positions(variables, self.variables, "variable")
             blocks = tuple(block.take(columns, axis=1) for block in selected.blocks)
-            selected = replace(selected, variables=tuple(variables), blocks=blocks)
+            selected = replace(selected, variables=tuple(variables), blocks=blocks, constants=())
         return selected
+
+    def with_constants(self) -> "Dataset":
+        """The constant columns put back: a graph has no use for them, but a day's intervals count them."""
+        if not self.constants:
+            return self
+        variables, (block,) = list(self.variables), self.blocks
+        for position, name, value in sorted(self.constants):
+            variables.insert(position, name)
+            block = np.insert(block, position, value, axis=1)
+        return replace(self, variables=tuple(variables), blocks=(block,), constants=())
 
 
 def positions(wanted: Iterable[str], names: Sequence[str], kind: str = "variable") -> list[int]:

@@ -26,8 +26,8 @@ def call_centre(days: int = 240, seed: int = 0) -> Dataset:
     hour = 7 + np.arange(102) / 6
     profile = 40 + 900 * _bump(hour, 10.5, 2.0) + 760 * _bump(hour, 15, 2.2) + 200 * _bump(hour, 20, 2.0)
     weekday = np.array([0.08, 0.01, -0.02, -0.03, -0.01])[dates.day_of_week]
-    level = 0.05 * _autoregression(rng, (days,), 0.8)
-    swell = 0.11 * _autoregression(rng, (102, days), 0.96).T
+    level = 0.05 * autoregression(rng, (days,), 0.8)
+    swell = 0.11 * autoregression(rng, (102, days), 0.96).T
     counts = rng.poisson(profile * np.exp((weekday + level)[:, None] + swell)).astype(float)
     return Dataset(tuple(times.strftime("%H:%M")), ("all days",), (counts,), row_labels=(dates,))
 
@@ -48,7 +48,7 @@ def _bump(hour: np.ndarray, peak: float, width: float) -> np.ndarray:
     return np.exp(-0.5 * ((hour - peak) / width) ** 2)
 
 
-def _autoregression(rng: np.random.Generator, shape: tuple[int, ...], memory: float) -> np.ndarray:
+def autoregression(rng: np.random.Generator, shape: tuple[int, ...], memory: float) -> np.ndarray:
     """Series of unit variance along the first axis."""
     series = rng.standard_normal(shape)
     for step in range(1, len(series)):

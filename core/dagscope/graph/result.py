@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     import networkx as nx
     from scipy.sparse import csr_array
 
+    from dagscope.analysis import Analysis
     from dagscope.graph.parameters import DomainParameters
 
 
@@ -33,6 +34,8 @@ class Result:
     edges: pd.DataFrame
     notes: tuple[str, ...] = ()
     cholesky: "csr_array | None" = None
+    #: The settings and the data's origin, which ``learn`` records for exports and resampling.
+    analysis: "Analysis | None" = None
 
     @property
     def variables(self) -> list[str]:

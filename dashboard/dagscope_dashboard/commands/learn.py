@@ -1,12 +1,13 @@
 """``dagscope learn``."""
 
 import json
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from dagscope.methods import METHODS, OPTIONS, default_method
+from dagscope.methods import METHODS, OPTIONS
 from dagscope_dashboard.commands.reading import read_files, with_reader_options
 from dagscope_dashboard.commands.running import Jobs, Scheduler, running
 
@@ -43,6 +44,10 @@ def learn(
     solver: Annotated[str | None, _flag("solver")] = None,
     knowledge: Annotated[Path | None, typer.Option(metavar="FILE", help="A Tetrad knowledge file.")] = None,
     reference: Annotated[Path | None, typer.Option(metavar="FILE", help="A graph to compare with.")] = None,
+    resamples: Annotated[
+        int | None,
+        typer.Option("--stability", min=2, metavar="N", help="Add each edge's frequency in N resamples."),
+    ] = None,
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same graph.")] = 0,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     output: Annotated[
@@ -57,32 +62,34 @@ def learn(
     chosen = {name: value for name, value in locals().items() if name in OPTIONS and value is not None}
 
     from dagscope import learning
-    from dagscope.analysis import Analysis, Origin
+    from dagscope.analysis import Origin
     from dagscope.graph.files import read_knowledge, read_reference
-    from dagscope.graph.knowledge import Knowledge
+    from dagscope.graph.stability import stability
     from dagscope.publish.formats import check_output, export
-    from dagscope.settings import Settings
+    from dagscope.publish.publication import Publication
 
     for path in output or ():
         check_output(path, inputs=[*files, *filter(None, (knowledge, reference))])
     dataset = read_files(files, options).dataset
-    known = read_knowledge(knowledge, dataset.variables) if knowledge else Knowledge()
+    known = read_knowledge(knowledge, dataset.variables) if knowledge else None
     true_edges = read_reference(reference, dataset.variables) if reference else None
-    settings = Settings(method or default_method(len(dataset.domains)), knowledge=known, seed=seed, **chosen)
-    settings, number = learning.with_lambda(settings, lam)
     with running(jobs, scheduler) as runner:
-        result = learning.fit(dataset, settings, runner).at(number, runner)
-    for note in result.notes:
+        result = learning.learn(
+            dataset, method, lam=lam, knowledge=known, seed=seed, **vars(runner), **chosen
+        )
+        steady = stability(result, resamples=resamples, runner=runner) if resamples else None
+    for note in (*result.notes, *(steady.notes if steady else ())):
         typer.echo(f"Note: {note}", err=True)
+    assert result.analysis is not None
     origin = Origin(files=tuple(map(str, files)), options=options)
+    analysis = replace(result.analysis, title=files[0].name, origin=origin, reference=true_edges)
     for path in output or ():
-        export(Analysis(files[0].name, dataset, settings, origin, number, reference=true_edges), path, result)
+        export(analysis, path, result, steady)
+    result = replace(result, edges=Publication(analysis, result, steady).edges())
     (_print_json if as_json else _print_summary)(result, true_edges)
 
 
 def _print_json(result: "Result", reference: Any) -> None:
-    from dataclasses import asdict
-
     from dagscope.graph.comparison import compare
 
     # JSON has no infinity, which is the margin of an edge that cannot be reversed.

@@ -20,7 +20,7 @@ def curve(lambdas: Floats, values: Sequence[float] | Floats, name: str) -> go.Fi
         unselected_marker_opacity=1,
         hovertemplate="%{y:,.5~g}<extra></extra>",
     )
-    return styled(go.Figure(line), yaxis_title=name, hovermode="x")
+    return styled(go.Figure(line), title=_title(name), hovermode="x")
 
 
 def coefficient_paths(lambdas: Floats, trace: Trace) -> go.Figure:
@@ -37,8 +37,12 @@ def coefficient_paths(lambdas: Floats, trace: Trace) -> go.Figure:
         for (source, target), strengths in trace.strengths.items()
     ]
     return styled(
-        go.Figure(lines), yaxis_title=f"strength of {text.counted(len(lines), 'edge')}", hoverdistance=40
+        go.Figure(lines), title=_title(f"Strength of {text.counted(len(lines), 'edge')}"), hoverdistance=40
     )
+
+
+def _title(name: str) -> dict[str, object]:
+    return {"text": name, "font": {"size": 13}, "y": 0.99, "yanchor": "top"}
 
 
 def marked(figure: go.Figure, current: float, default: float) -> go.Figure:
@@ -63,4 +67,4 @@ def marked(figure: go.Figure, current: float, default: float) -> go.Figure:
     ]
     figure.update_traces(showlegend=False)
     axis = {"type": "log", "title": "λ", "hoverformat": ".3g", "dtick": 1, "tickformat": "~g"}
-    return figure.update_layout(xaxis=axis, shapes=shapes, showlegend=True, dragmode=False)
+    return figure.update_layout(xaxis=axis, shapes=shapes, showlegend=True, dragmode=False, margin_t=56)

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from pyvis.network import Network
 
@@ -26,6 +27,7 @@ SIGN_LEGEND = (
 MOST_LABELLED_EDGES = 16
 # Beyond this, variables without a drawn edge would only shrink the rest.
 MOST_LONE_NODES = 500
+MOST_HAIRLINES = 2000
 LONGEST_LABEL = 30
 
 
@@ -38,6 +40,7 @@ def drawing(
     edges: pd.DataFrame,
     positions: Mapping[str, tuple[float, float]],
     *,
+    background: pd.DataFrame | None = None,
     selection: Sequence[str] = (),
     legend: Sequence[LegendEntry] = SIGN_LEGEND,
     scene: str = "",
@@ -47,6 +50,7 @@ def drawing(
 
     Only ``source`` and ``target`` are needed. ``strength`` gives the width and, by its sign, the colour;
     ``weight`` the label; ``colour`` overrides the colour, and ``detail`` adds a line to the tooltip.
+    ``background`` holds further edges, drawn as hairlines that cannot be clicked.
     The view keeps its zoom until ``scene`` changes. ``name`` appears as ``data-drawn`` once it is on screen.
     """
     columns = {column: edges[column].tolist() for column in edges}
@@ -65,7 +69,9 @@ def drawing(
     return {
         "nodes": network.nodes,
         "edges": network.edges,
+        "hairlines": [] if background is None else _hairlines(background, shown),
         "options": _options(list(positions)),
+        "signColours": [POSITIVE, NEGATIVE],
         "selection": list(selection),
         "legend": list(legend),
         "scene": scene or str(hash(tuple(positions))),
@@ -86,13 +92,21 @@ def _edge(row: dict[str, Any], labelled: bool) -> dict[str, Any]:
     return {
         "id": json.dumps([row["source"], row["target"]]),
         "color": row.get("colour") or (NEGATIVE if (strength or 0) < 0 else POSITIVE),
-        "width": 2.5 if strength is None else round(1.2 + 5.5 * min(abs(strength), 1), 1),
+        "width": 2.5 if strength is None else 1.2 + round(11 * min(abs(strength), 1)) / 2,
         "arrows": {"to": {"enabled": directed}},
         "dashes": False if directed else [8, 8],
         # vis keeps an old label in place of an empty one.
         "label": f"{weight:.2g}" if labelled and weight is not None else " ",
         "title": "\n".join(lines),
     }
+
+
+def _hairlines(edges: pd.DataFrame, nodes: Sequence[str]) -> list[list[int]]:
+    """Each edge's two ends, as positions among the nodes, and whether it is negative."""
+    index, strongest = pd.Index(nodes), edges.head(MOST_HAIRLINES)
+    ends = [index.get_indexer(strongest[end]) for end in ("source", "target")]
+    lines = np.column_stack([*ends, strongest["strength"] < 0])
+    return lines[lines.min(axis=1) >= 0].tolist()
 
 
 def _known(row: dict[str, Any], column: str) -> float | None:

@@ -11,7 +11,6 @@ from dagscope_dashboard.figures import network
 from dagscope_dashboard.figures.matrix import heat_map
 from dagscope_dashboard.figures.style import GREY, NEGATIVE, POSITIVE, translucent
 from dagscope_dashboard.panels import graph_view
-from dagscope_dashboard.panels.chart import chart
 
 WIDE = 30
 HEIGHT = 480
@@ -29,31 +28,27 @@ def show(result: Result) -> None:
         if analysis.positions:
             st.button("Reset layout", type="tertiary", on_click=lambda: state.update(positions={}))
 
-    drawn = edges.head(limit)
+    in_front = np.arange(len(edges)) < limit
     if selection:
         # What the user has picked is drawn even where it is not among the strongest.
         related = edges["source"].isin(selection[:1]) | edges["target"].isin(selection[-1:])
-        drawn = edges[(np.arange(len(edges)) < limit) | (related & (related.cumsum() <= limit))]
+        in_front |= (related & (related.cumsum() <= limit)).to_numpy()
     count = text.counted(len(edges), "edge")
-    if len(drawn) < len(edges):
-        count = f"the strongest {len(drawn):,} of {count}"
+    if len(edges) > limit:
+        count += f", the strongest {limit:,} as arrows"
     picture = network.drawing(
-        drawn,
+        edges[in_front],
         state.places(),
+        background=edges[~in_front],
         selection=selection,
         legend=[(count, "", ""), *legend],
         scene=f"{analysis.dataset.fingerprint} {hash(analysis.settings)}",
         name=f"{result.lam}",
     )
-    is_wide = len(result.order) > WIDE
-    left, right = st.columns([7, 3]) if is_wide else (st.container(), None)
-    with left:
-        graph_view.show(picture, key="graph", height=HEIGHT, on_pick=state.select, on_move=_remember)
-    if right is not None:
-        with right:
-            chart(heat_map(result, HEIGHT - 30), "heat map")
-            what = "The Cholesky factor L below its diagonal" if result.cholesky is not None else "Every edge"
-            st.caption(f"{what}, for standardised variables. Blue is a positive weight.")
+    matrix = heat_map(result, edges) if len(result.order) > WIDE else None
+    graph_view.show(
+        picture, key="graph", height=HEIGHT, matrix=matrix, on_pick=state.select, on_move=_remember
+    )
 
 
 def _search(result: Result) -> None:
@@ -77,9 +72,9 @@ def _edge_limit(result: Result) -> int:
         "Edges to draw",
         EDGE_LIMITS,
         index=1,
-        format_func="Draw up to {:,} edges".format,
+        format_func="Up to {:,} arrows".format,
         label_visibility="collapsed",
-        width=210,
+        width=190,
         key="edge limit",
         persist_state="session",
     )

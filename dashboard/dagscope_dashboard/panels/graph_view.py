@@ -12,14 +12,13 @@ from dagscope_dashboard.resources import ASSETS
 
 @cache
 def _components() -> tuple[Any, Any]:
-    html, css, js = (
-        (ASSETS / f"graph_view.{kind}").read_text(encoding="utf-8") for kind in ("html", "css", "js")
-    )
+    names = ("graph_view.html", "graph_view.css", "graph_view.js", "heat_map.js")
+    html, css, *scripts = ((ASSETS / name).read_text(encoding="utf-8") for name in names)
     # The library is an element apart, which never changes, so Streamlit sends it to a browser only once.
     loader = f'{network.library()}\nexport default () => {{ dispatchEvent(new Event("vis-loaded")); }};'
     return (
         st.components.v2.component("dagscope_vis", js=loader),
-        st.components.v2.component("dagscope_graph", html=html, css=css, js=js),
+        st.components.v2.component("dagscope_graph", html=html, css=css, js="\n".join(scripts)),
     )
 
 
@@ -28,6 +27,7 @@ def show(
     *,
     key: str,
     height: int = 500,
+    matrix: dict[str, Any] | None = None,
     on_pick: Callable[..., object] | None = None,
     on_move: Callable[[dict[str, tuple[float, float]]], object] | None = None,
 ) -> None:
@@ -46,7 +46,7 @@ def show(
         library(key=f"{key} library", height=0)
         view(
             key=key,
-            data={"drawing": drawing, "height": height},
+            data={"drawing": drawing, "matrix": matrix, "height": height},
             on_picked_change=picked,
             on_moved_change=moved,
         )

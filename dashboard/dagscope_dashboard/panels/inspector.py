@@ -6,7 +6,6 @@ import streamlit as st
 from dagscope.graph.result import Result
 from dagscope.methods import METHODS
 from dagscope_dashboard import state, text
-from dagscope_dashboard.panels.chart import chart
 from dagscope_dashboard.panels.failures import explained
 
 MOST_NAMED = 15
@@ -74,6 +73,7 @@ def _edge(result: Result, one: str, other: str) -> None:
         directions.show_plots(directions.pair_of(result, source, target), key="inspector", height=460)
     else:
         from dagscope_dashboard.figures.edge_rows import added_variable_plot
+        from dagscope_dashboard.panels.chart import chart
 
         chart(added_variable_plot(result, source, target), "edge rows")
         st.caption("One point a row, after taking out the effect's other parents. The line is least squares.")

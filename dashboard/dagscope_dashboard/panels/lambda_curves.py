@@ -21,7 +21,7 @@ def show() -> None:
     followed = _followed_edges()
     key = ("trace", analysis.dataset.fingerprint, analysis.settings, followed)
     traced = cache.cached(key, partial(trace, fit, followed))
-    figures = {"edges": lambda_curves.curve(fit.lambdas, traced.edge_counts, "edges")}
+    figures = {"edges": lambda_curves.curve(fit.lambdas, traced.edge_counts, "Number of edges")}
     if fit.scores is not None:
         figures["score"] = lambda_curves.curve(fit.lambdas, fit.scores, fit.score_name)
     if followed:

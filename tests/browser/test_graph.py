@@ -1,0 +1,104 @@
+"""The Graph page, used as an analyst would."""
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+import dagscope
+
+
+def view(tab, script):
+    return tab.graph.evaluate(f"element => {{ const {{ network }} = element.view; return {script}; }}")
+
+
+def on_screen(tab, *names):
+    """The point midway between the named nodes."""
+    box = tab.graph.bounding_box()
+    points = [view(tab, f"network.canvasToDOM(network.getPosition({name!r}))") for name in names]
+    return [box[axis] + sum(point[axis] for point in points) / len(points) for axis in "xy"]
+
+
+def shown_lambda(tab):
+    return float(tab.graph.get_attribute("data-drawn"))
+
+
+@pytest.fixture
+def scans(tab, tmp_path):
+    dataset = dagscope.examples.load("simulated-hippocampus").data
+    blocks = list(zip(dataset.domains, dataset.blocks, strict=True))[:20]
+    frames = [pd.DataFrame(block, columns=dataset.variables).assign(session=day) for day, block in blocks]
+    pd.concat(frames).to_csv(tmp_path / "scans.csv", index=False)
+    return tab.upload(tmp_path / "scans.csv").go("Graph")
+
+
+def test_it_opens_on_the_strongest_edges_of_the_simulated_call_centre(tab):
+    edges = dagscope.learn(dagscope.examples.load("simulated-call-centre").data).edges
+    assert "simulated" in tab.text()
+    assert tab.drawn_edges() == set(zip(edges.source[:150], edges.target[:150], strict=True))
+    expect(tab.graph).to_contain_text(f"{len(edges)} edges")
+    expect(tab.graph).to_contain_text("The Cholesky factor L")
+
+
+def test_moving_lambda_keeps_the_frame_the_zoom_and_dragged_nodes(tab):
+    before, mouse = tab.drawn_edges(), tab.page.mouse
+    tab.click("Zoom in")
+    start, (x, y) = view(tab, "network.getPosition('15:00')"), on_screen(tab, "15:00")
+    mouse.move(x, y)
+    mouse.down()
+    mouse.move(x + 15, y + 25, steps=5)
+    mouse.up()
+    picture = "[network.getScale(), network.getViewPosition(), network.getPositions(), network.mark]"
+    view(tab.settle(), "network.mark = 'the same frame'")
+    arranged = view(tab, picture)
+    assert arranged[2]["15:00"] != start
+
+    assert tab.move_lambda(19).drawn_edges() != before
+    assert view(tab, picture) == arranged
+
+    lam = shown_lambda(tab)
+    tab.go("Learn").go("Graph").drawn_edges()
+    assert (shown_lambda(tab), view(tab, "network.getPositions()")) == (lam, arranged[2])
+
+
+def test_clicking_a_curve_sets_lambda(tab):
+    default = shown_lambda(tab)
+    point = tab.click("Choosing λ", "tab").page.locator(".scatterlayer .point").nth(5)
+    point.scroll_into_view_if_needed()
+    point.hover(force=True)
+    tab.page.wait_for_timeout(300)
+    point.click(force=True)
+    expect(tab.graph).not_to_have_attribute("data-drawn", str(default))
+    stops = dagscope.learning.fit(
+        dagscope.examples.load("simulated-call-centre").data, dagscope.Settings("cscs")
+    )
+    assert shown_lambda(tab) == pytest.approx(stops.lambdas[5])
+    assert shown_lambda(tab.settle().click("Back to")) == default
+
+
+def test_search_shows_a_variables_parents_children_and_effects(scans):
+    text = scans.choose("Find a variable", "CA3/DG").text()
+    assert "Parents: ERC" in text and "Children: CA1" in text and "Its total effects" in text
+
+
+def test_clicking_an_edge_shows_its_evidence_and_clicking_a_node_its_family(scans):
+    scans.drawn_edges()
+    scans.page.mouse.click(*on_screen(scans, "CA1", "Sub"))
+    expect(scans.page.get_by_role("heading", name="CA1 → Sub")).to_be_visible()
+    assert "with a margin of" in scans.settle().text()
+    expect(scans.page.locator(".scatterlayer .point").first).to_be_attached()
+    scans.page.mouse.click(*on_screen(scans, "Sub"))
+    expect(scans.page.get_by_text("Parents: CA1")).to_be_visible()
+
+
+def test_one_domain_and_two_groups_show_their_own_weights(scans):
+    labels = "Object.values(network.body.edges).map((edge) => edge.options.label).sort()"
+    pooled = view(scans, labels)
+    one = view(scans.click("One domain", "radio"), labels)
+    assert pooled != one != view(scans.choose("Domain", "day 07"), labels)
+    expect(scans.click("Two groups", "radio").graph).to_contain_text("higher in A (10 domains)")
+
+
+def test_a_table_offers_no_download_that_could_run_a_formula(tab):
+    tab.page.get_by_test_id("stDataFrame").hover()
+    expect(tab.page.get_by_role("button", name="Search")).to_be_visible()
+    expect(tab.page.get_by_role("button", name="Download as CSV")).to_be_hidden()

@@ -1,0 +1,40 @@
+"""Several people on one server, and work that takes long."""
+
+import numpy as np
+import pandas as pd
+from playwright.sync_api import expect
+
+import dagscope
+
+
+def test_eight_tabs_fit_at_once_and_each_sees_only_its_own_graph(open_tab, tmp_path):
+    tabs, paths = [open_tab().go("Data") for _ in range(8)], []
+    for seed in range(8):
+        dataset = dagscope.simulate("drift", variables=12, seed=seed).dataset
+        blocks = zip(dataset.domains, dataset.blocks, strict=True)
+        # The same file name, shape and columns for everyone: only the numbers tell the uploads apart.
+        frames = [
+            pd.DataFrame(block, columns=dataset.variables).assign(subject=name) for name, block in blocks
+        ]
+        paths.append(tmp_path / str(seed) / "scans.csv")
+        paths[-1].parent.mkdir()
+        pd.concat(frames).to_csv(paths[-1], index=False)
+    for tab, path in zip(tabs, paths, strict=True):
+        tab.page.locator('input[type="file"]').first.set_input_files(path)
+    for tab, path in zip(tabs, paths, strict=True):
+        expect(tab.page.get_by_test_id("stSidebar")).to_contain_text("12 variables")
+        edges = dagscope.learn(path).edges
+        assert tab.settle().go("Graph").drawn_edges() == set(zip(edges.source, edges.target, strict=True))
+    assert "scans.csv" not in open_tab().text()
+
+
+def test_long_work_shows_progress_and_can_be_cancelled(tab, tmp_path):
+    np.save(tmp_path / "wide.npy", np.random.default_rng(0).normal(size=(400, 6000)))
+    tab.go("Data").page.locator('input[type="file"]').first.set_input_files(tmp_path / "wide.npy")
+    expect(tab.page.get_by_test_id("stSidebar")).to_contain_text("6,000 variables")
+    tab.page.get_by_test_id("stTopNavLink").filter(has_text="Graph", visible=True).first.click()
+    expect(tab.page.get_by_role("heading", name="Graph")).to_be_visible()
+    expect(tab.page.get_by_role("progressbar")).to_be_visible()
+    assert "You cancelled" in tab.click("Cancel").text()
+    tab.page.get_by_role("button", name="Start again").click()
+    expect(tab.page.get_by_role("progressbar")).to_be_visible()

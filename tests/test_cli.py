@@ -1,0 +1,84 @@
+import json
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+import dagscope
+from dagscope_dashboard import cli
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path):
+    """Runs ``dagscope`` beside a simulated scans.csv, and gives its status, output and errors."""
+    simulation = dagscope.simulate("model2", variables=5, domains=8, rows=300, density=0.5, seed=1)
+    dataset = simulation.dataset
+    frames = [
+        pd.DataFrame(block, columns=dataset.variables).assign(who=e) for e, block in enumerate(dataset.blocks)
+    ]
+    monkeypatch.chdir(tmp_path)
+    pd.concat(frames).to_csv("scans.csv", index=False)
+    simulation.truth.to_csv("truth.csv", index=False)
+
+    def command(line):
+        monkeypatch.setattr(sys, "argv", ["dagscope", *line.split()])
+        with pytest.raises(SystemExit) as stop:
+            cli.main()
+        return stop.value.code, *capsys.readouterr()
+
+    return command
+
+
+@pytest.mark.parametrize(
+    ("flags", "arguments"),
+    [
+        ("", {}),
+        ("--method cscs --lambda 0.3", {"method": "cscs", "lam": 0.3}),
+        ("--method mc --search exhaustive --lambda cv", {"method": "mc", "search": "exhaustive"}),
+        ("--method ib --start pc", {"method": "ib", "start": "pc"}),
+        ("--method ges", {"method": "ges"}),
+    ],
+)
+def test_json_holds_the_librarys_graph(run, flags, arguments):
+    status, output, _ = run(f"learn scans.csv --domain who --json {flags}")
+    printed, expected = json.loads(output), dagscope.learn("scans.csv", domain="who", **arguments)
+    assert (status, printed["variables"], printed["order"]) == (0, expected.variables, expected.order)
+    assert printed["lambda"] == expected.lam
+    columns = ["source", "target", "weight", "directed"]
+    assert [[edge[name] for name in columns] for edge in printed["edges"]] == expected.edges[
+        columns
+    ].values.tolist()
+
+
+def test_the_summary_scores_a_reference_and_files_are_written(run, tmp_path):
+    flags = "--reference truth.csv --stability 4 --output edges.csv --output kept.dagscope"
+    status, output, _ = run(f"learn scans.csv --domain who {flags}")
+    written = pd.read_csv("edges.csv")
+    assert status == 0
+    assert f"F1 {dagscope.compare(written, pd.read_csv('truth.csv')).edges.f1:.2f} for edges" in output
+    assert "frequency" in output and written["frequency"].between(0, 1).all()
+    assert dagscope.load_analysis("kept.dagscope").origin.options == {"domain": "who"}
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("learn missing.csv", "missing.csv"),
+        ("learn scans.csv --domain nobody", "nobody"),
+        ("learn scans.csv --domain who --method magic", "magic"),
+        ("learn scans.csv --domain who --lambda -2", "from 0 up"),
+        ("learn scans.csv --domain who --transform log", "log"),
+        ("learn scans.csv --output scans.csv", "overwritten"),
+        ("learn scans.csv --output graph.bmp", ".svg"),
+    ],
+)
+def test_bad_input_gives_one_message_and_status_2(run, line, cause):
+    status, output, errors = run(line)
+    assert (status, output, len(errors.splitlines())) == (2, "", 1)
+    assert cause in errors
+
+
+def test_help_loads_nothing_heavy():
+    code = "import sys, dagscope_dashboard.cli; print({'numpy', 'pandas', 'streamlit'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
