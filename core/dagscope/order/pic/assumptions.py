@@ -70,7 +70,7 @@ class Checks:
         return others > freedom + 2 * np.sqrt(freedom * rarity) + 2 * rarity
 
     def residual_dependence(self) -> float:
-        """How many times more the residuals at the two ends of an edge depend on each other than by chance."""
+        """How many times more than by chance the residuals at the ends of an edge depend on each other."""
         u = self.residuals
         bell = (1 + u * u / 4) ** -2
         tilt = bell * u
@@ -89,7 +89,7 @@ class Checks:
     def common_gains(self) -> tuple[float, ...]:
         """The part of each domain's log noise variances that all variables share, if there is one."""
         width, domains = self.noise.shape
-        if domains < 3:
+        if domains < 3 or width < 2:
             return ()
         logs = np.log(self.noise) - np.log(self.noise).mean(axis=1, keepdims=True)
         common = logs.mean(axis=0)

@@ -19,8 +19,6 @@ from dagscope.parallel import Runner
 
 DEFAULT_LAMBDA = 0.01
 _MOST_STARTS = 10
-#: No further start begins after this many choices of parents for each variable, counting at least 25.
-_EFFORT = 150
 #: Past this share of a domain's rows, they are its nature and no accident.
 _MOST_ARTEFACTS = 0.05
 
@@ -115,8 +113,10 @@ def _restarted(search: Search, best: Graph, rng: np.random.Generator) -> Graph:
     """The best of this graph and those from further random starts."""
     assert isinstance(search.choose, Metered)
     width = len(best.order)
+    # In choices of parents. Those among few variables are cheap, so small graphs get every start.
+    effort = max(150 * width, 130_000 // width)
     for _ in range(_MOST_STARTS - 1):
-        if search.choose.calls >= _EFFORT * max(width, 25):
+        if search.choose.calls >= effort:
             break
         graph = optimise(search, search.graph(search.legal(rng.permutation(width).tolist())))
         if graph.score > best.score + TOLERANCE:
@@ -149,7 +149,7 @@ def _notes(moments: Moments, trust: Trust, scaled: bool, shape: float) -> list[s
         "Each domain seems to have been standardised, which erases the changes that reveal direction. "
         "Use the unscaled data if you have it.": scaled,
         "Weights and noise change together, as when each variable is recorded with its own gain in each "
-        "domain, so their changes count for less.": trust.changes < 1 and not scaled,
+        "domain, so their changes count for less.": trust.changes <= 0.5 and not scaled,
         "The variables' means shift together, so those shifts count for less.": trust.means < 0.5,
         "The residuals depend on one another, which suggests a hidden cause, measurement noise or a curved "
         "relation. Their shape counts for less.": trust.shape < shape / 2,

@@ -69,9 +69,10 @@ def heavy_effect(values: Floats, errors: Floats, centre: float, spread: float) -
 
 
 @kernel
-def random_effect(values: Floats, errors: Floats, invariant: float) -> float:
-    """The best of ``invariant``, the value for no spread, and of the two spreads, which pay ½ log d."""
+def random_effect(values: Floats, errors: Floats) -> float:
+    """The best of no spread, a normal one and a heavy-tailed one. A spread pays ½ log d as a parameter."""
     centre, q, spread = scatter(values, errors)
+    invariant = normal_effect(values, errors, 0.0)
     if not is_changing(q, len(values)):
         return invariant
     best = normal_effect(values, errors, spread)

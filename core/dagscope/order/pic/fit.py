@@ -12,15 +12,13 @@ from dagscope.errors import InputError
 from dagscope.graph.fit import Fit
 from dagscope.graph.result import Result, edge_table
 from dagscope.order.pic.calibration import DEFAULT_LAMBDA, calibrate, ticker
-from dagscope.order.pic.reversal import best_rivals, optimise
+from dagscope.order.pic.reversal import Rivals, best_rivals, optimise, unbeaten
 from dagscope.order.pic.search import Graph, Search
 from dagscope.parallel import DEFAULT_RUNNER, Runner
 from dagscope.settings import Settings
 
 #: An edge whose margin is smaller is left undirected.
 LEAST_MARGIN = 3.0
-#: The choices of parents that refining the margins may take for each variable, counting at least 50.
-_EFFORT = 40
 _MOST_RESULTS = 32
 
 
@@ -37,10 +35,11 @@ class PicFit(Fit):
     def __init__(self, dataset: Dataset, settings: Settings, runner: Runner) -> None:
         found = calibrate(dataset, settings.knowledge, settings.seed, runner)
         self.dataset, self.score, self._notes = dataset, found.score, found.notes
-        self._order, search = found.graph.order, found.search
-        self._knowledge = search.earlier, search.required, search.allowed
-        tick = ticker(runner, 0.9, 1.0, "Measuring how sure each arrow is", len(self._order))
-        self._default = self._result(DEFAULT_LAMBDA, replace(search, tick=tick), found.graph)
+        tick = ticker(runner, 0.9, 1.0, "Measuring how sure each arrow is", len(dataset.variables))
+        search = replace(found.search, tick=tick)
+        graph, rivals = unbeaten(search, found.graph)
+        self._order, self._knowledge = graph.order, (search.earlier, search.required, search.allowed)
+        self._default = self._result(DEFAULT_LAMBDA, graph, rivals)
         self._results: dict[float, Result] = {}
 
     @property
@@ -52,7 +51,8 @@ class PicFit(Fit):
         lam = DEFAULT_LAMBDA if lam is None else float(lam)
         result = self._default if lam == DEFAULT_LAMBDA else self._results.get(lam)
         if result is None:
-            result = self._result(lam, *self._search(lam, runner))
+            search, graph = self._search(lam, runner)
+            result = self._result(lam, graph, best_rivals(search, graph))
             # A new dictionary, so that no other thread sees one half changed.
             self._results = dict([*self._results.items(), (lam, result)][-_MOST_RESULTS:])
         return replace(result, edges=result.edges.copy())
@@ -70,8 +70,8 @@ class PicFit(Fit):
         search = Search(self.score.chooser(min(lam, 1e3), allowed), earlier, required, allowed, tick)
         return search, optimise(search, search.graph(self._order))
 
-    def _result(self, lam: float, search: Search, graph: Graph) -> Result:
-        rivals, edges = best_rivals(search, graph, _EFFORT * max(len(graph.order), 50)), graph.edges()
+    def _result(self, lam: float, graph: Graph, rivals: Rivals) -> Result:
+        edges = graph.edges()
         margins = np.array(
             [max(graph.score - rivals[e].score, 0.0) if e in rivals else np.inf for e in edges]
         )

@@ -6,6 +6,7 @@ from numba import njit
 from dagscope.arrays import Floats, Ints
 
 #: Sums may be reordered, so that loops vectorise. Infinities keep their meaning.
+#: numba's cache sees only a kernel's own file: after editing one that others call, delete ``__pycache__``.
 kernel = njit(nogil=True, cache=True, error_model="numpy", fastmath={"reassoc", "contract", "arcp", "nsz"})
 
 

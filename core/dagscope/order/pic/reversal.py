@@ -1,8 +1,11 @@
-"""The best graph that has one edge the other way round: a way out of a local optimum, and an edge's margin."""
+"""Graphs with one edge the other way round: a way out of a local optimum, and the edge's margin."""
 
 from dataclasses import replace
 
 from dagscope.order.pic.search import TOLERANCE, Graph, Metered, Search, members
+
+#: For each edge, a graph that has it the other way round.
+Rivals = dict[tuple[int, int], Graph]
 
 
 class Reversals:
@@ -33,7 +36,7 @@ class Reversals:
         return max(rivals, key=lambda rival: rival.score, default=None)
 
     def _with_near_parents(self, search: Search, rival: Graph, parent: int, child: int) -> Graph:
-        """A greedy choice can seize on a proxy of the right parents, so offer the old neighbours alone too."""
+        """A greedy choice can seize on a proxy of the right parents, so offer the old neighbours too."""
         families = rival.families.copy()
         for v, family in enumerate(families):
             if family.parents != self.parents[v]:
@@ -83,7 +86,7 @@ class Reversals:
         ]
 
     def _equivalent(self, parent: int, child: int) -> list[int]:
-        """The order of an equivalent graph with the edge reversed, if any: Dor and Tarsi's peeling of sinks."""
+        """The order of an equivalent graph with the edge reversed, if any, by Dor and Tarsi's peeling."""
         if self.fixed_children[parent] >> child & 1:
             return []
         fixed = self.fixed_children.copy()
@@ -120,15 +123,15 @@ def optimise(search: Search, graph: Graph) -> Graph:
             return graph
 
 
-def best_rivals(search: Search, graph: Graph, effort: int) -> dict[tuple[int, int], Graph]:
+def best_rivals(search: Search, graph: Graph) -> Rivals:
     """For each edge that the constraints let turn, the best graph found that reverses it.
 
-    Rivals are refined, closest first, until the chooser has been called ``effort`` times for that.
+    Rivals are refined, closest first, within an effort that covers every edge of a small graph.
     """
     meter = Metered(search.choose)
     reversals = Reversals(replace(search, choose=meter), graph)
     rivals = {edge: rival for edge in graph.edges() if (rival := reversals.rough(*edge))}
-    meter.calls = 0
+    meter.calls, effort = 0, max(40 * len(graph.order), 50_000 // len(graph.order))
     for edge in sorted(rivals, key=lambda edge: -round(rivals[edge].score, 3)):
         if meter.calls < effort:
             rivals[edge] = reversals.refined(*edge, rivals[edge])
@@ -138,3 +141,16 @@ def best_rivals(search: Search, graph: Graph, effort: int) -> dict[tuple[int, in
             if rival.families[parent].parents >> child & 1 and rival.score > own.score:
                 rivals[parent, child] = rival
     return rivals
+
+
+def unbeaten(search: Search, graph: Graph) -> tuple[Graph, Rivals]:
+    """A graph and its rivals, after moving on from any rival that proves to be better."""
+    while True:
+        rivals = best_rivals(search, graph)
+        best = max(rivals.values(), key=lambda rival: rival.score, default=graph)
+        if best.score <= graph.score + TOLERANCE:
+            return graph, rivals
+        better = optimise(search, search.graph(best.order))
+        if better.score <= graph.score + TOLERANCE:
+            return graph, rivals
+        graph = better

@@ -14,6 +14,7 @@ from dagscope.order.pic.regression import kernel, regress
 from dagscope.order.pic.search import Chooser, Family, members
 from dagscope.order.pic.selection import select
 from dagscope.order.pic.shape import shape
+from dagscope.order.pic.weights import estimate_weights
 
 #: The cache starts afresh beyond this many families, which changes no result.
 _MOST_FAMILIES = 100_000
@@ -67,7 +68,7 @@ def _evaluate(
     k = len(family) - 1
     stack, log_determinant = regress(covariances, family)
     free = terms.estimate_noise(stack[k, k], sizes, gains, k + 1.0)
-    weights = terms.estimate_weights(stack, log_determinant, sizes, free.shrunk)
+    weights = estimate_weights(stack, log_determinant, sizes, free.shrunk)
     noise = terms.estimate_noise(weights.variances, sizes, gains, 1.0)
     fitted = terms.fit(free, sizes, float(k))
     values = (

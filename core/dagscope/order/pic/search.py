@@ -80,7 +80,7 @@ class Search:
         return replace(self, earlier=earlier, required=required)
 
     def legal(self, order: Iterable[int]) -> list[int]:
-        """The order with each variable held back until all that must precede it are placed. Empty if none is."""
+        """The order, each variable held back until its forerunners are placed. Empty if that cannot be."""
         placed, mask, waiting = [], 0, list(order)
         while waiting:
             for variable in waiting:

@@ -10,19 +10,20 @@ from dagscope.arrays import Floats, Ints
 from dagscope.order.pic.regression import kernel
 
 
-def _normal_moments() -> tuple[float, float, float]:
-    """For a normal u, the bell's mean, and the variances of both functions beyond what 1, u and u² explain."""
+def _normal_moments() -> tuple[float, float, float, float]:
+    """For normal u: the bell's mean, its slope in the kurtosis, and both variances beyond 1, u and u²."""
     u = np.linspace(-10, 10, 801)
     density = np.exp(-(u**2) / 2)
     density /= density.sum()
     bell = (1 + u**2 / 4) ** -2
     mean = density @ bell
+    slope = density @ (bell * (u**4 - 6 * u**2 + 3)) / 24
     even = density @ bell**2 - mean**2 - (density @ (bell * (u**2 - 1))) ** 2 / 2
     odd = density @ (u * bell) ** 2 - (density @ (u * u * bell)) ** 2
-    return float(mean), float(even), float(odd)
+    return float(mean), float(slope), float(even), float(odd)
 
 
-BELL_MEAN, EVEN_VARIANCE, ODD_VARIANCE = _normal_moments()
+BELL_MEAN, BELL_SLOPE, EVEN_VARIANCE, ODD_VARIANCE = _normal_moments()
 
 
 @kernel
@@ -49,7 +50,8 @@ def shape(stack: Floats, sizes: Floats, columns: Floats, starts: Ints, family: I
             bell = 16 / (4 + residuals[i] * residuals[i]) ** 2
             bells += bell
             tilts += bell * residuals[i]
-        even += sizes[e] * (bells / count - BELL_MEAN)
+        # Standardising n normal values leaves them an excess kurtosis of −6 / (n + 1).
+        even += sizes[e] * (bells / count - BELL_MEAN + 6 * BELL_SLOPE / (sizes[e] + 1))
         odd += sizes[e] * tilts / count
         rows += sizes[e]
     return (even**2 / EVEN_VARIANCE + odd**2 / ODD_VARIANCE) / (2 * rows)

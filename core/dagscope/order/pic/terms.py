@@ -1,6 +1,5 @@
 """The terms of one variable's score, each a log likelihood or a log ratio of them.
 
-``stack`` is the variable's regression on its k parents in each domain, as ``regression.regress`` lays it out.
 ``sizes`` are the domains' effective numbers of rows, and ``gains`` the logs of the factors by which each
 domain scales every variance alike.
 """
@@ -10,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from dagscope.arrays import Floats, Ints
-from dagscope.order.pic.effects import heavy_effect, is_changing, normal_effect, random_effect, scatter
-from dagscope.order.pic.regression import invert_leading, kernel
+from dagscope.order.pic.effects import is_changing, random_effect, scatter
+from dagscope.order.pic.regression import kernel
+from dagscope.order.pic.weights import Weights
 
 
 class Noise(NamedTuple):
@@ -21,23 +21,6 @@ class Noise(NamedTuple):
     errors: Floats
     shrunk: Floats
     #: Cochran's Q of the logs.
-    change: float
-
-
-class Weights(NamedTuple):
-    """The weights as a random effect: ``b_e ~ N(mean, V_e + T)`` with T diagonal."""
-
-    mean: Floats
-    spreads: Floats
-    #: ``−(V_e + T)⁻¹`` in ``[:k, :k]``, and ``(V_e + T)⁻¹ (b_e − mean)`` in ``[k, :k]``.
-    precisions: Floats
-    #: Minus the covariance of ``mean``, in ``[:k, :k, 0]``.
-    pooled: Floats
-    #: Each domain's residual variance, with what it costs to pull its weights to the others'.
-    variances: Floats
-    #: The log determinants, and what the means and spreads pay as parameters.
-    complexity: float
-    #: The largest Cochran's Q of a weight.
     change: float
 
 
@@ -63,55 +46,6 @@ def estimate_noise(variances: Floats, sizes: Floats, gains: Floats, used: float)
 
 
 @kernel
-def estimate_weights(stack: Floats, log_determinant: float, sizes: Floats, noise: Floats) -> Weights:
-    """``noise`` is each domain's noise variance. The parents are scaled to a pooled variance of 1."""
-    k, domains = len(stack) - 1, len(sizes)
-    joint, mean, spreads = np.zeros(stack.shape), np.zeros(k), np.zeros(k)
-    complexity, change, squares, rows = log_determinant, 0.0, 0.0, 0.0
-    for e in range(domains):
-        complexity -= k * np.log(noise[e] / sizes[e])
-        squares, rows = squares + sizes[e] * noise[e], rows + sizes[e]
-    for r in range(k):
-        for s in range(k):
-            for e in range(domains):
-                joint[r, s, e] = -stack[r, s, e] * noise[e] / sizes[e]
-        mean[r], q, spread = scatter(stack[k, r], joint[r, r])
-        change = max(change, q)
-        if is_changing(q, domains):
-            spreads[r] = spread
-            complexity += np.log(domains)
-            if domains > 2:
-                # A weight that changes in a few domains only is credited with what heavy tails would add.
-                heavy = heavy_effect(stack[k, r], joint[r, r], mean[r], spread)
-                complexity -= 2 * max(heavy - normal_effect(stack[k, r], joint[r, r], spread), 0.0)
-        for e in range(domains):
-            joint[r, r, e] += spreads[r]
-            joint[k, r, e] = joint[r, k, e] = stack[k, r, e] - mean[r]
-    complexity += invert_leading(joint)
-    # Summed over the domains, these are the normal equations of a correction to the mean.
-    pooled = np.zeros((k + 1, k + 1, 1))
-    for r in range(k + 1):
-        for s in range(k + 1):
-            for e in range(domains):
-                pooled[r, s, 0] -= joint[r, s, e]
-    for r in range(k):
-        complexity += np.log(1 + pooled[r, r, 0] * (squares / rows + spreads[r]))
-    invert_leading(pooled)
-    variances = np.zeros(domains)
-    for r in range(k):
-        mean[r] -= pooled[k, r, 0]
-        for s in range(k):
-            for e in range(domains):
-                joint[k, s, e] -= joint[r, s, e] * pooled[k, r, 0]
-    for r in range(k):
-        for e in range(domains):
-            variances[e] += (stack[k, r, e] - mean[r]) * joint[k, r, e]
-    for e in range(domains):
-        variances[e] = stack[k, k, e] + max(variances[e], 0.0) * noise[e] / sizes[e]
-    return Weights(mean, spreads, joint, pooled, variances, complexity / 2, change)
-
-
-@kernel
 def fit(noise: Noise, sizes: Floats, parents: float) -> float:
     """The Gaussian log likelihood with every domain's parameters at their own best.
 
@@ -131,19 +65,22 @@ def weight_spread(weights: Weights, noise: Noise, sizes: Floats, fitted: float) 
 
 @kernel
 def noise_spread(noise: Noise, variances: Floats, sizes: Floats, gains: Floats) -> float:
-    """What it loses because the log noise variances are one. No spread has an exact form, Bartlett's."""
-    squares = logs = rows = weight = 0.0
+    """What the fit loses because the log noise variances are a random effect.
+
+    With few rows a log variance is skewed, so each domain's normal likelihood is swapped for the exact one
+    at its shrunk variance. With no spread, that makes this Bartlett's statistic.
+    """
+    total = random_effect(noise.logs, noise.errors)
     for e in range(len(sizes)):
-        variance = variances[e] * np.exp(-gains[e])
-        squares, logs = squares + sizes[e] * variance, logs + sizes[e] * np.log(variance)
-        rows, weight = rows + sizes[e], weight + 1 / noise.errors[e]
-    invariant = (logs - rows * np.log(squares / rows) - np.log(weight)) / 2
-    return random_effect(noise.logs, noise.errors, invariant)
+        ratio = variances[e] / noise.shrunk[e] * sizes[e] / max(sizes[e] - 1, 1.0)
+        total += (noise.logs[e] + gains[e] - np.log(noise.shrunk[e])) ** 2 / (2 * noise.errors[e])
+        total -= sizes[e] * (ratio - 1 - np.log(ratio)) / 2
+    return total
 
 
 @kernel
 def intercept_spread(weights: Weights, noise: Noise, sizes: Floats, means: Floats, family: Ints) -> float:
-    """What it loses because the intercepts are one. ``means`` is (variables, domains).
+    """What the fit loses because the intercepts are a random effect. ``means`` is (variables, domains).
 
     An intercept is taken at the domain's shrunk weights, and inherits their uncertainty.
     """
@@ -164,4 +101,4 @@ def intercept_spread(weights: Weights, noise: Noise, sizes: Floats, means: Float
         own = noise.shrunk[e] / sizes[e]
         intercepts[e], errors[e] = intercept, own + max(doubt, 0.0)
         widening += np.log(errors[e] / own)
-    return random_effect(intercepts, errors, normal_effect(intercepts, errors, 0.0)) - widening / 2
+    return random_effect(intercepts, errors) - widening / 2
