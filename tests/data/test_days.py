@@ -32,7 +32,9 @@ def assert_same_days(dataset, days):
     assert_array_equal(dataset.blocks[0], days)
 
 
-@pytest.mark.parametrize("style", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d %b %Y", "%Y%m%d", "%a %d-%b-%y"])
+@pytest.mark.parametrize(
+    "style", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d %b %Y", "%Y%m%d", "%a %d-%b-%y"]
+)
 def test_a_day_table_keeps_its_dates(style, days):
     assert_same_days(read(upload(days, date_format=style)).dataset, days)
 
@@ -41,7 +43,7 @@ def test_dates_that_could_be_either_way_round_are_told(days):
     file = upload(days[:5], date_format="%d/%m/%Y")
     assert "06 Jan 2025 to 10 Jan 2025" in read(file).notes[0]
     assert read(file, day_first=False).dataset.row_labels[0][0] == pd.Timestamp("2025-06-01")
-    with pytest.raises(InputError, match="13/01/2025"):
+    with pytest.raises(InputError, match="31/01/2025"):
         read(upload(days, date_format="%d/%m/%Y"), day_first=False)
 
 
@@ -66,6 +68,17 @@ def test_a_partly_filled_last_row_is_kept_apart(missing, days):
     assert_allclose(reading.unfinished_row, [*np.sqrt(days.iloc[-1, :3] + 0.25), *[np.nan] * 5])
 
 
+def test_an_interval_without_calls_keeps_its_place_in_the_day(days):
+    export = days.assign(**{"07:30": 0}).astype("Int64")
+    export.iloc[-1, 3:] = pd.NA
+    reading = read(export, transform="sqrt")
+    assert "07:30" not in reading.dataset.variables
+    assert_allclose(reading.dataset.with_constants().blocks[0], np.sqrt(export[:-1].astype(float) + 0.25))
+    assert reading.unfinished_row["07:30"] == 0.5
+    assert read(reading.dataset, drop=["07:00"]).dataset.constants == ((0, "07:30", 0.5),)
+    assert len(read(export, transform="log").dataset.variables) == 7
+
+
 def test_a_short_last_line_of_a_bare_table(days):
     text = days.to_csv(sep=" ", header=False, index=False) + "610 720\n"
     reading = read(("calls.txt", text.encode()))
@@ -85,7 +98,9 @@ def test_a_short_last_line_of_a_bare_table(days):
         lambda rows: upload(rows, index=False, date_format="%Y-%m-%dT%H:%M:%S+01:00"),
         lambda rows: rows.assign(timestamp=(rows.timestamp - pd.Timestamp(0)).dt.total_seconds()),
         lambda rows: rows.set_index("timestamp")["count"],
-        lambda rows: upload(rows.assign(timestamp=rows.timestamp.dt.date, at=rows.timestamp.dt.time), index=False),
+        lambda rows: upload(
+            rows.assign(timestamp=rows.timestamp.dt.date, at=rows.timestamp.dt.time), index=False
+        ),
         lambda rows: rows.assign(aht=np.linspace(1, 2, len(rows)), queue="sales"),
         lambda rows: [upload(rows[:80], index=False), upload(rows[72:], index=False)],
     ],
@@ -189,7 +204,8 @@ def test_todays_calls_are_counted_up_to_the_last_full_interval(days):
 
 
 @pytest.mark.parametrize(
-    ("text", "message"), [("1 " * 9, "only 8 intervals"), ("20:00,5\n20:30,6", "no count"), ("5,six,7", "six")]
+    ("text", "message"),
+    [("1 " * 9, "only 8 intervals"), ("20:00,5\n20:30,6", "no count"), ("5,six,7", "six")],
 )
 def test_a_today_that_does_not_fit(text, message, days):
     with pytest.raises(InputError, match=message):

@@ -16,7 +16,9 @@ from dagscope import InputError, examples, learning, read
 from dagscope.examples import download
 from dagscope.graph.comparison import compare
 
-COUNTS = "\n".join(" ".join(map(str, row)) for row in np.random.default_rng(0).poisson(90, (30, 102))).encode()
+COUNTS = "\n".join(
+    " ".join(map(str, row)) for row in np.random.default_rng(0).poisson(90, (30, 102))
+).encode()
 NAME = "call-centre/call-center-data.txt"
 
 
@@ -35,7 +37,9 @@ def offline(monkeypatch, tmp_path):
 def server(monkeypatch, write, tmp_path):
     """A mirror on which made-up counts stand in for the call centre's."""
     write(COUNTS, f"mirror/{NAME}")
-    monkeypatch.setattr(download, "REGISTRY", write(f"{NAME} {hashlib.sha256(COUNTS).hexdigest()} -", "registry"))
+    monkeypatch.setattr(
+        download, "REGISTRY", write(f"{NAME} {hashlib.sha256(COUNTS).hexdigest()} -", "registry")
+    )
     with mirror(tmp_path / "mirror") as served:
         monkeypatch.setenv(download.MIRROR_VARIABLE, served.url)
         yield served
@@ -57,7 +61,9 @@ def test_a_file_is_downloaded_once_and_again_only_if_damaged(server, tmp_path):
     assert examples.load("call-centre").data.fingerprint == first.fingerprint
 
 
-@pytest.mark.parametrize(("fault", "message"), [("cut", "cut off"), ("corrupt", "SHA-256"), ("absent", "404")])
+@pytest.mark.parametrize(
+    ("fault", "message"), [("cut", "cut off"), ("corrupt", "SHA-256"), ("absent", "404")]
+)
 def test_a_bad_download_is_named_and_leaves_nothing(fault, message, server, tmp_path):
     server.fault = fault
     with pytest.raises(InputError, match=message):
@@ -84,7 +90,10 @@ def test_corrections_replace_the_examples_options_and_trim_its_reference():
     assert examples.load("simulated-call-centre", transform=None).data.transform == "none"
     fewer = examples.load("simulated-hippocampus", variables=["ERC", "CA1", "Sub"])
     assert fewer.reference.to_numpy().tolist() == [["ERC", "CA1"], ["CA1", "Sub"]]
-    assert examples.load("simulated-hippocampus", **fewer.origin.options).data.fingerprint == fewer.data.fingerprint
+    assert (
+        examples.load("simulated-hippocampus", **fewer.origin.options).data.fingerprint
+        == fewer.data.fingerprint
+    )
     with pytest.raises(InputError, match="Choose from"):
         examples.load("iris")
 

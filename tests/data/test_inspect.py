@@ -18,7 +18,9 @@ def inspected(*arguments):
 
 
 def test_the_report_and_its_remedy_as_printed(frame, write):
-    table = frame.assign(**{"Total, all": frame.sum(axis=1), "subject": np.repeat([1, 2], 15), "remark": "ok"})
+    table = frame.assign(
+        **{"Total, all": frame.sum(axis=1), "subject": np.repeat([1, 2], 15), "remark": "ok"}
+    )
     path = write(table.to_csv(index=False))
     report = inspected(path)
     assert "4 variables, 30 rows in 2 domains of 15 rows" in report

@@ -68,7 +68,9 @@ SAVED_AS = {
     "pandas' shuffled index": lambda f: csv(f.set_axis(np.random.default_rng(0).permutation(30)), index=True),
     "pandas' index, saved twice": lambda f: csv(f.reset_index(names="Unnamed: 0"), index=True),
     "R's write.csv": lambda f: csv(f.set_axis(map(str, range(1, 31))), index=True, quoting=2),
-    "R's write.table": lambda f: csv(f.set_axis(map(str, range(1, 31))), index=True, index_label=False, sep=" "),
+    "R's write.table": lambda f: csv(
+        f.set_axis(map(str, range(1, 31))), index=True, index_label=False, sep=" "
+    ),
     "time in seconds": lambda f: csv(f.assign(**{"Time (s)": np.arange(30) * 0.72})),
     "dates": lambda f: csv(f.set_axis(pd.date_range("2025-01-01", periods=30, name="when")), index=True),
     "comments in a column": lambda f: csv(f.assign(remark=["fine, really", None, "a\nb"] * 10)),
@@ -137,7 +139,9 @@ def test_a_header_of_atlas_numbers(names, frame, write):
     assert names[0].startswith("#") or "could be data" in reading.notes[0]
 
 
-@pytest.mark.parametrize("names", [range(1, 9), range(420, 660, 30), [700, 730, 800, 830, 900, 930, 1000, 1030]])
+@pytest.mark.parametrize(
+    "names", [range(1, 9), range(420, 660, 30), [700, 730, 800, 830, 900, 930, 1000, 1030]]
+)
 def test_a_header_of_numbers_above_counts_can_be_overruled(names, days, write):
     path = write(csv(days.set_axis(names, axis=1)))
     assert_array_equal(read(path).dataset.blocks[0], days)
@@ -236,13 +240,19 @@ def test_the_user_can_say_where_the_table_starts(frame, write):
 )
 def test_any_table_comes_back_as_it_was_written(seed, shape, marks, header, counts):
     rng = np.random.default_rng(seed)
-    numbers = rng.poisson(200, shape) if counts else (rng.normal(size=shape) * 10.0 ** rng.integers(-2, 4)).round(4)
+    numbers = (
+        rng.poisson(200, shape) if counts else (rng.normal(size=shape) * 10.0 ** rng.integers(-2, 4)).round(4)
+    )
     text = csv(pd.DataFrame(numbers).add_prefix("v"), sep=marks[0], decimal=marks[1], header=header)
     assert_allclose(read(("t.csv", text.encode())).dataset.blocks[0], numbers)
 
 
 @settings(derandomize=True, max_examples=400, deadline=None)
-@given(st.lists(st.sampled_from([*'12,,;;\t\n\n\n ."#-', "a", "3.5", "NA", "07:00", "2025-01-06", "id"]), max_size=60))
+@given(
+    st.lists(
+        st.sampled_from([*'12,,;;\t\n\n\n ."#-', "a", "3.5", "NA", "07:00", "2025-01-06", "id"]), max_size=60
+    )
+)
 def test_any_text_gives_finite_numbers_or_a_message(pieces):
     try:
         blocks = read(("t.csv", "".join(pieces).encode())).dataset.blocks

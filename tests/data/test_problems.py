@@ -69,6 +69,14 @@ def test_a_total_stays_for_cscs_and_is_reported(frame):
     assert "“Total” is a sum or weighted sum of “a”, “b” and “c”" in problems(dataset)[-1].text
 
 
+def test_a_rounded_total_is_refused_but_strong_causes_are_not():
+    parts = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 3)), columns=[*"abc"])
+    for derived in (parts.sum(axis=1), parts.mean(axis=1), parts.a - parts.c):
+        with pytest.raises(InputError, match="“d” is a sum"):
+            require_full_rank(read(parts.assign(d=derived).round(4)).dataset, "IB")
+    require_full_rank(read(parts.assign(c=2 * parts.a - 3 * parts.b + 1e-5 * parts.c)).dataset, "IB")
+
+
 def test_duplicate_names_are_told_apart(frame):
     reading = read(files(frame.set_axis(["a", "b", "a"], axis=1)))
     assert reading.dataset.variables == ("a", "b", "a (2)")
@@ -107,7 +115,9 @@ def test_wide_data_is_checked_without_a_matrix_of_all_pairs():
 
 
 def test_many_files_take_little_more_memory_than_their_numbers():
-    content = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 100))).add_prefix("r").to_csv(index=False)
+    content = (
+        pd.DataFrame(np.random.default_rng(0).normal(size=(300, 100))).add_prefix("r").to_csv(index=False)
+    )
     uploads = [(f"s{k}.csv", content.encode()) for k in range(20)]
     tracemalloc.start()
     dataset = read(uploads).dataset
@@ -146,7 +156,9 @@ def test_too_many_variables_domains_or_cells(tmp_path):
 
 class TestPreparation:
     def test_choosing_and_reordering(self, frame):
-        dataset = read({"x": frame, "y": frame + 1, "z": frame}, variables=["c", "a"], domains=["y", "x"]).dataset
+        dataset = read(
+            {"x": frame, "y": frame + 1, "z": frame}, variables=["c", "a"], domains=["y", "x"]
+        ).dataset
         assert dataset.domains == ("y", "x")
         assert_array_equal(dataset.blocks[0], frame[["c", "a"]] + 1)
 
@@ -168,7 +180,10 @@ class TestPreparation:
 
     def test_drift_and_nuisance_go_in_one_regression(self, frame):
         dataset = read(frame, detrend=True, nuisance=["a"], transform="log").dataset
-        design, targets = np.column_stack([np.ones(30), np.arange(30), frame.a]), np.log(frame[["b", "c"]].values)
+        design, targets = (
+            np.column_stack([np.ones(30), np.arange(30), frame.a]),
+            np.log(frame[["b", "c"]].values),
+        )
         residuals = targets - design @ np.linalg.solve(design.T @ design, design.T @ targets)
         assert_allclose(dataset.blocks[0], residuals + targets.mean(axis=0))
 

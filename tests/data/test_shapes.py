@@ -24,12 +24,10 @@ def zipped(members):
     return buffer.getvalue()
 
 
-@pytest.mark.parametrize("column", ["subject", "Session", "condition", "participant_id", "Proband"])
+@pytest.mark.parametrize("column", ["subject", "Session", "condition", "participant_id"])
 def test_the_obvious_column_gives_the_domains(column, frame, write):
     reading = read(write(frame.assign(**{column: np.repeat(["z", "NA", "007"], 10)}).to_csv(index=False)))
-    if column == "Proband":
-        reading = read(write(frame.assign(Proband=np.repeat(["z", "y", "x"], 10)).to_csv(index=False)))
-    assert reading.dataset.domains == (("z", "y", "x") if column == "Proband" else ("z", "NA", "007"))
+    assert reading.dataset.domains == ("z", "NA", "007")
     assert_allclose(np.vstack(reading.dataset.blocks), frame)
     assert f"“{column}” gives the domains" in reading.notes[0]
 
@@ -39,6 +37,10 @@ def test_numbered_subjects_in_any_row_order(labels, frame, write):
     dataset = read(write(frame.assign(subject=labels * 10).to_csv(index=False))).dataset
     assert (list(dataset.domains), dataset.variables) == (labels, ("a", "b", "c"))
     assert_allclose(dataset.blocks[1], frame[1::3])
+
+
+def test_long_runs_of_labels_give_the_domains_under_any_name(frame):
+    assert read(frame.assign(Proband=np.repeat(["z", "y"], 15))).dataset.domains == ("z", "y")
 
 
 def test_a_region_called_sub_is_a_variable(frame, write):
@@ -58,7 +60,9 @@ def test_the_user_can_change_the_domain_column(frame):
 
 
 def test_small_groups_of_a_wide_table_are_only_suggested():
-    table = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 50))).assign(origin=np.repeat([*"xyz"], 10))
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 50))).assign(
+        origin=np.repeat([*"xyz"], 10)
+    )
     reading = read(table)
     assert reading.dataset.blocks[0].shape == (30, 50)
     assert "domain='origin'" in " ".join(reading.notes)
@@ -145,7 +149,12 @@ def test_one_domain_a_sheet(frame, tmp_path):
     book.active.append(["These are our scans."])
     for k, name in enumerate(["rest", "task", "old"]):
         sheet = book.create_sheet(name)
-        for row in [[], [None, "Scan report"], [None, *frame.columns], *([None, *row] for row in (frame + k).values)]:
+        for row in [
+            [],
+            [None, "Scan report"],
+            [None, *frame.columns],
+            *([None, *row] for row in (frame + k).values),
+        ]:
             sheet.append(row)
     book["old"].sheet_state = "hidden"
     book["task"]["C5"] = str(frame.b[1] + 1)

@@ -8,8 +8,9 @@ from dagscope.arrays import Bools, Floats
 from dagscope.data.dataset import Dataset
 from dagscope.data.findings import DataError, Finding, Remedy, counted, listing
 
-# A column is a sum of others once they leave less than this share of its variance unexplained.
-DEPENDENT = 1e-10
+#: The share of a column's variance that others leave unexplained, if it is their sum: as computed, and as
+#: written to a file.
+EXACT, ROUNDED = 1e-14, 1e-7
 #: Looking for such sums takes a matrix of all pairs of variables.
 WIDEST_SEARCHED = 2_000
 
@@ -154,22 +155,26 @@ def _dependent_columns(dataset: Dataset, methods: str, among: Sequence[int]) -> 
         )
 
 
-def _dependences(block: Floats, most: int = 5) -> Iterator[tuple[int, tuple[int, ...]]]:
+def _dependences(block: Floats, most: int = 8) -> Iterator[tuple[int, tuple[int, ...]]]:
     """The first columns that earlier ones explain in full, each with those earlier ones."""
     kept = np.flatnonzero(~is_constant(block))
     centred = block[:, kept] - block[:, kept].mean(axis=0)
-    centred /= np.linalg.norm(centred, axis=0)
+    lengths = np.linalg.norm(centred, axis=0)
+    centred /= lengths
     # The ridge keeps the factorisation going past an exact dependence.
-    correlation = centred.T @ centred + 1e-12 * np.eye(len(kept))
-    for _ in range(most):
-        factor = np.linalg.cholesky(correlation)
-        explained = np.flatnonzero(np.diag(factor) ** 2 < DEPENDENT)
-        if not len(explained):
-            return
-        k = explained[0]
-        weights = np.abs(np.linalg.solve(correlation[:k, :k], correlation[:k, k]))
-        yield int(kept[k]), tuple(kept[:k][weights > 1e-4 * weights.max()].tolist())
-        kept, correlation = np.delete(kept, k), np.delete(np.delete(correlation, k, 0), k, 1)
+    factor = np.linalg.cholesky(centred.T @ centred + 1e-12 * np.eye(len(kept)))
+    independent = np.ones(len(kept), bool)
+    for k in np.flatnonzero(np.diag(factor) ** 2 < ROUNDED)[:most]:
+        earlier = np.flatnonzero(independent[:k])
+        weights = np.linalg.lstsq(centred[:, earlier], centred[:, k])[0]
+        unexplained = np.sum((centred[:, k] - centred[:, earlier] @ weights) ** 2)
+        parts = np.abs(weights) > 1e-4 * np.abs(weights).max()
+        sizes = np.abs(weights * lengths[k] / lengths[earlier])[parts]
+        # Strong causes can explain as much as a rounded total or mean, but not with equal weights.
+        is_plain = any(np.allclose(sizes, size, rtol=1e-2) for size in (1, 1 / len(sizes)))
+        if unexplained < EXACT or is_plain:
+            independent[k] = False
+            yield int(kept[k]), tuple(kept[earlier[parts]].tolist())
 
 
 def _place(dataset: Dataset, domains: Sequence[str]) -> str:

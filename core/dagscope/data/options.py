@@ -67,6 +67,12 @@ class ReadOptions:
             value = getattr(self, name)
             if value is not None and (not hasattr(value, "__index__") or value < least):
                 raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+        for option in fields(self):
+            value = getattr(self, option.name)
+            if option.type == bool | None and value not in (True, False, None):
+                raise InputError(f"{option.name} must be True or False, not {value!r}.")
+            if option.name in ("rename", "merge") and not isinstance(value, Mapping | None):
+                raise InputError(f"{option.name} must be a dictionary, not {value!r}.")
         for name in ("variables", "drop", "domains", "nuisance"):
             if (value := getattr(self, name)) is not None:
                 listed = [value] if isinstance(value, str) else value

@@ -132,7 +132,7 @@ def _finished(
     numeric = [name for name in all_columns(tables) if name not in worded]
     require_known(options.drop or (), [*columns, *numeric, *(options.merge or ())])
     align(tables, options, log, dated, guess=not again)
-    dataset, unfinished = prepare(tables, options, log, keep_constant=again)
+    dataset, unfinished = prepare(tables, options, log)
     if wanted is not None:
         dataset = dataset.select(domains=wanted)
     for finding in scaled_domains(dataset):
@@ -153,8 +153,11 @@ def _prepared_again(dataset: Dataset, options: ReadOptions, log: Log) -> Reading
     names = dataset.variables
     if options == ReadOptions():
         return Reading(dataset, columns=names, number_columns=names, all_domains=dataset.domains)
+    dataset = dataset.with_constants()
     tables = [
-        Table(f"“{name}”", list(names), block.copy(), numbered(len(block)), name=name, labels=labels)
+        Table(
+            f"“{name}”", list(dataset.variables), block.copy(), numbered(len(block)), name=name, labels=labels
+        )
         for name, block, labels in zip(
             dataset.domains, dataset.blocks, dataset.row_labels or [None] * len(dataset.blocks), strict=True
         )

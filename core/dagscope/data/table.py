@@ -4,6 +4,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -71,6 +72,7 @@ def unnamed(position: int) -> str:
     return f"X{position + 1}"
 
 
+@lru_cache(maxsize=4096)
 def clean_name(text: str) -> str:
     """One spelling for names that look the same."""
     return " ".join(unicodedata.normalize("NFC", text).replace("\0", "").split())

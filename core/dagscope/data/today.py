@@ -1,6 +1,7 @@
 """Today so far, from a file or pasted text that holds nothing else."""
 
 from dataclasses import replace
+from itertools import dropwhile
 from typing import Any
 
 import numpy as np
@@ -32,7 +33,9 @@ def read_today(source: Any, dataset: Dataset, **options: Any) -> Reading:
     chosen, log = ReadOptions.of({name: options.get(name) for name in _SHARED}), Log()
     chosen = replace(chosen, transpose=False)
     if isinstance(source, pd.Series) and source.index.dtype.kind not in "iu":
-        source = source.reset_index() if source.index.dtype.kind == "M" else source.to_frame().T.infer_objects()
+        source = (
+            source.reset_index() if source.index.dtype.kind == "M" else source.to_frame().T.infer_objects()
+        )
     elif _is_numbers(source):
         source = np.array(source, dtype=float)[None]
     tables, _ = load_tables(source, chosen, log)
@@ -63,7 +66,11 @@ def _as_one_row(table: Table, dataset: Dataset, options: ReadOptions, log: Log) 
     if (stamps != stamps.normalize()).any():
         return _pivoted(table, dated, dataset, options, log, undated)
     table = days.in_date_order(table, log)
-    table.keep([name for name in table.columns if name not in table.worded and name not in dated])
+    columns = [name for name in table.columns if name not in dated]
+    # Words may label a row. Among its unnamed numbers they are a slip, and skipping one would shift the rest.
+    table.keep(list(dropwhile(table.worded.__contains__, columns)))
+    if table.has_header:
+        table.keep([name for name in table.columns if name not in table.worded])
     if len(table.columns) == 1 and not (table.has_header and table.columns[0] in dataset.variables):
         require_numbers(table, options, log)
         table = replace(table, values=table.values.T, lines=numbered(1), labels=None, has_header=False)

@@ -138,8 +138,10 @@ class Controls:
         labels = {**labels} if value in labels else {**labels, value: str(value)}
         # Streamlit takes None for "nothing chosen", so the box holds positions.
         values = list(labels)
+        # The browser reports a choice by its label, so other labels need another widget.
+        key = f"reader {option} {hash(tuple(labels.values()))}"
         bound = state.bound(
-            f"reader {option}", values.index(value), lambda at: loading.correct(**{option: values[at]})
+            key, values.index(value), lambda at: loading.correct(**{option: values[at]})
         )
         st.selectbox(
             label, range(len(values)), format_func=lambda at: labels[values[at]], help=_HELP[option], **bound

@@ -5,6 +5,7 @@ import math
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -54,13 +55,14 @@ def readings(cell: str) -> dict[str, float]:
     }
 
 
+@lru_cache(maxsize=1024)
 def kind(cell: str) -> str:
     """'missing', 'number', 'stamp' or 'text'."""
     cell = cell.strip()
-    if MISSING.fullmatch(cell):
-        return "missing"
     if _GRAMMARS["."].fullmatch(cell):
         return "number"
+    if MISSING.fullmatch(cell):
+        return "missing"
     if STAMP.fullmatch(cell) or CLOCK.fullmatch(cell):
         return "stamp"
     return "number" if readings(cell) else "text"
@@ -129,18 +131,21 @@ def typed_table(
             worded.add(names[j])
             continue
         table.texts[names[j]] = cells = column.to_numpy(dtype=object, na_value=None, copy=True)
-        if _mostly_numbers(cells):
+        if _holds_numbers(cells, may_name_domains(names[j], options)):
             spelled.append(_spelled(cells, j, values))
         else:
-            cells[:] = [as_text(cell).strip() or None for cell in cells]
+            cells[:] = [(cell if type(cell) is str else as_text(cell)).strip() or None for cell in cells]
             worded.add(names[j])
     table.worded = frozenset(worded)
     _read_spelled(table, spelled, options, likely_mark, log)
     return table
 
 
-def _mostly_numbers(cells: Cells) -> bool:
+def _holds_numbers(cells: Cells, may_be_labels: bool) -> bool:
+    """Mostly numbers, unless they are labels such as 1, 2, 3b."""
     filled = cells[pd.notna(cells)]
+    if may_be_labels and 3 * len(labels := pd.unique(filled)) <= len(filled):
+        return all(kind(as_text(label)) in ("number", "missing") for label in labels)
     kinds = [kind(as_text(cell)) for cell in filled[:: len(filled) // 50 + 1]]
     return kinds.count("number") >= kinds.count("text") + kinds.count("stamp")
 

@@ -4,11 +4,11 @@ import csv
 import io
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
 from statistics import mode
 from typing import Any, TextIO
 
+import numpy as np
 import pandas as pd
 
 from dagscope import limits
@@ -16,7 +16,7 @@ from dagscope.data import roles
 from dagscope.data.findings import DataError, Log, Remedy
 from dagscope.data.options import ReadOptions
 from dagscope.data.parsing.cells import STAMP, kind, readings, typed_table
-from dagscope.data.parsing.layout import HEAD_ROWS, Layout, Row, find_layout, sample_of
+from dagscope.data.parsing.layout import HEAD_ROWS, Row, find_layout, sample_of
 from dagscope.data.parsing.rows import shaped
 from dagscope.data.table import Table, column_names, unnamed
 
@@ -31,16 +31,17 @@ class _Rows(Sequence):
 
     lines: list[str]
     separator: str
-
-    def __post_init__(self) -> None:
-        self._row = cache(lambda i: _split(self.lines[i], self.separator))
+    split: dict[int, Row] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.lines)
 
     def __getitem__(self, at: Any) -> Any:
-        positions = range(len(self.lines))[at]
-        return list(map(self._row, positions)) if isinstance(at, slice) else self._row(positions)
+        if isinstance(at, slice):
+            return [self[i] for i in range(len(self))[at]]
+        if at not in self.split:
+            self.split[at] = _split(self.lines[at], self.separator)
+        return self.split[at]
 
 
 def read_delimited(
@@ -73,17 +74,24 @@ def _read(
     layout = find_layout(rows, source, options, log)
     if not (options.transpose or layout.labelled_rows):
         limits.require_within(layout.width, limits.MAX_VARIABLES, "columns", source)
-    allowance.take_cells(data.count(b"\n"), layout.width, source)
+    allowance.take_cells(
+        int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))), layout.width, source
+    )
 
     names = column_names(layout.header or list(map(unnamed, range(layout.width))), source, log)
     mark = options.decimal or _decimal_mark(rows, separator, data)
     skipped = list(head)[layout.start]
-    frame = _parse(text, skipped, layout, separator, mark, names, options, source)
+    # Skipping blanks slows pandas down, and only matters before a quote.
+    dialect = {"sep": r"\s+" if separator == " " else separator, "skipinitialspace": b'"' in data}
+    frame = _parse(text, skipped, names, options, source, mark=mark, **dialect)
     if mark == "," != options.decimal:
         log.add("Commas in numbers were read as decimal marks.", source=source)
     # Those who write 1,5 part their cells with semicolons.
     likely_mark = mark or ("." if separator != ";" and b"," not in data and _is_fixed_point(frame) else None)
     table = typed_table(frame, names, source, options, log, first_line=skipped + 1, likely_mark=likely_mark)
+    usual = max(mode(map(len, sample_of(rows))), layout.named)
+    for row, extra in np.argwhere(~np.isnan(table.values[:, usual:]))[:1]:
+        raise _too_many_cells(source, table.lines[row], usual + extra + 1, usual)
     table.form = f"{SEPARATORS.get(separator, repr(separator))}-separated text"
     return shaped(table, layout, options, log)
 
@@ -174,34 +182,38 @@ def _is_fixed_point(frame: pd.DataFrame) -> bool:
 def _parse(
     text: TextIO,
     skipped: int,
-    layout: Layout,
-    separator: str,
-    mark: str | None,
     names: list[str],
     options: ReadOptions,
     source: str,
+    *,
+    mark: str | None,
+    **dialect: Any,
 ) -> pd.DataFrame:
     text.seek(0)
     for _ in range(skipped):
         text.readline()
-    spelled = {j: str for j, name in enumerate(names) if roles.may_name_domains(name, options)}
+    # The leading blank keeps pandas from taking a label such as None for a missing cell.
+    spelled = {j: " {}".format for j, name in enumerate(names) if roles.may_name_domains(name, options)}
     try:
         return pd.read_csv(
             text,
-            sep=r"\s+" if separator == " " else separator,
             header=None,
-            names=range(layout.width),
+            names=range(len(names)),
             decimal=mark or ".",
-            dtype=None if mark else object,
-            converters=spelled if mark and spelled else None,
-            skipinitialspace=True,
+            dtype=None if mark else {j: object for j in range(len(names)) if j not in spelled},
+            converters=spelled or None,
             skip_blank_lines=False,
             low_memory=False,
+            **dialect,
         )
     except pd.errors.ParserError as error:
         if ragged := re.search(r"Expected (\d+) fields in line (\d+), saw (\d+)", str(error)):
-            raise DataError(
-                f"In {source}, line {int(ragged[2]) + skipped} has {ragged[3]} cells where the table has "
-                f"{ragged[1]}. A cell that holds the separator needs quotes around it."
-            ) from None
+            raise _too_many_cells(source, int(ragged[2]) + skipped, int(ragged[3]), int(ragged[1])) from None
         raise
+
+
+def _too_many_cells(source: str, line: int, cells: int, usual: int) -> DataError:
+    return DataError(
+        f"In {source}, line {line} has {cells} cells where the table has {usual}. "
+        "A cell that holds the separator needs quotes around it."
+    )

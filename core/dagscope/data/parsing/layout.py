@@ -35,6 +35,11 @@ class Layout:
     #: A size line stood above rows that each begin with a label: each row is a variable.
     labelled_rows: bool = False
 
+    @property
+    def named(self) -> int:
+        """How many columns the header reaches over."""
+        return _filled_length(self.header or [])
+
 
 def sample_of(rows: Sequence) -> Sequence:
     """Rows that are far enough down to be data."""
@@ -138,7 +143,9 @@ def _is_size_line(row: Row, below: Sequence[Row], width: int) -> bool:
     )
 
 
-def _worded_header(rows: Sequence[Row], solid: int, kinds: dict[int, str], valued: dict[int, str]) -> int | None:
+def _worded_header(
+    rows: Sequence[Row], solid: int, kinds: dict[int, str], valued: dict[int, str]
+) -> int | None:
     """Of the rows above the data, the one with the most names. Titles, groups and units have fewer."""
     width = len(rows[solid])
     scores = {}

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from dagscope import limits
-from dagscope.arrays import Bools
+from dagscope.arrays import Bools, Floats, Ints
 from dagscope.data import roles
 from dagscope.data.findings import DataError, Log, Remedy, counted, listing
 from dagscope.data.options import ReadOptions
@@ -101,7 +101,9 @@ def _totals(table: Table, dropped: Bools) -> Bools:
     for name in table.columns[:2]:
         cells = table.texts.get(name)
         if cells is not None and cells.dtype == object:
-            labels = [cell for cell in pd.unique(cells) if roles.SUMMARY.fullmatch(str(cell))]
+            ends = {*cells[:2000], *cells[-2000:]}
+            if not (labels := [cell for cell in ends if roles.SUMMARY.fullmatch(str(cell).strip())]):
+                continue
             labelled = np.isin(cells, labels)
             # A domain may be called "average": its rows then stand together, or are a large share.
             is_domain = (labelled[2:] & labelled[1:-1] & labelled[:-2]).any() or labelled.mean() > 0.25
@@ -109,11 +111,20 @@ def _totals(table: Table, dropped: Bools) -> Bools:
                 totals |= labelled
     rows = np.flatnonzero(~dropped & ~totals)
     if len(rows) > 4:
-        some = table.values[:, -20:][rows]
-        filled = np.isfinite(some).all(axis=0) & (some[-1] != 0) & (np.count_nonzero(some, axis=0) > 3)
-        last, others = some[-1, filled], some[:-1, filled]
-        totals[rows[-1]] = filled.sum() > 1 and np.allclose(others.sum(axis=0), last, rtol=1e-4, atol=0)
+        totals[rows[-1]] = _ends_in_sum(table.values[:, -20:], rows)
     return totals
+
+
+def _ends_in_sum(values: Floats, rows: Ints) -> bool:
+    """Whether the last of the rows adds up the others, in two columns or more and in all that could."""
+    agreeing = 0
+    for column in values.T:
+        cells = column[rows]
+        if (last := cells[-1]) != 0 and np.isfinite(cells).all() and np.count_nonzero(cells) > 3:
+            if not np.isclose(cells[:-1].sum(), last, rtol=1e-4, atol=0):
+                return False
+            agreeing += 1
+    return agreeing > 1
 
 
 def _has_days_across(table: Table) -> bool:

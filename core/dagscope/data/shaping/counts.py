@@ -39,7 +39,7 @@ def find_counting(tables: list[Table], dated: list[str], options: ReadOptions, l
     stamps = pd.DatetimeIndex([] if first.labels is None else first.labels).dropna()
     timed = all(table.labels is not None for table in tables) and bool((stamps != stamps.normalize()).any())
     if not timed or (stamps.normalize().is_unique and options.count is None):
-        if options.count is not None:
+        if options.count is not None or (options.time is not None and options.time not in dated):
             raise DataError(f"{first.source} has no column of dates with times of day to count by.")
         return None
     if options.count is not None:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from dagscope import limits
-from dagscope.arrays import Floats
+from dagscope.arrays import Bools, Floats
 from dagscope.data.checks import is_constant
 from dagscope.data.dataset import Dataset
 from dagscope.data.findings import DataError, Log, Remedy, counted, listing
@@ -17,9 +17,7 @@ from dagscope.data.table import Table
 from dagscope.data.transforms import TRANSFORMS
 
 
-def prepare(
-    tables: list[Table], options: ReadOptions, log: Log, *, keep_constant: bool = False
-) -> tuple[Dataset, pd.Series | None]:
+def prepare(tables: list[Table], options: ReadOptions, log: Log) -> tuple[Dataset, pd.Series | None]:
     """The data set, and the unfinished last row if there is one. The tables are used up."""
     nuisance = list(options.nuisance or ())
     variables = _merge(tables, options, log)
@@ -28,8 +26,10 @@ def prepare(
     _require_filled(tables, options)
     unfinished = _take_unfinished(tables, options, log)
     _resolve_gaps(tables, options, log)
-    if options.variables is None and not keep_constant:
-        variables = _varying(tables, variables, log)
+    varying = variables if options.variables else _varying(tables, variables, log)
+    # A day's constant intervals are remembered, since forecasts count intervals.
+    if len(tables) > 1 or options.windows or not _transformable(tables[0], variables, varying, options):
+        variables = varying
     for table in (*tables, *unfinished):
         table.keep(variables + nuisance)
         transform_in_place(table, len(variables), options.transform)
@@ -38,19 +38,36 @@ def prepare(
             _regress_out(table, unfinished, len(variables), bool(options.detrend))
         removed = ["a straight-line drift"] * bool(options.detrend) + [listing(nuisance)] * bool(nuisance)
         log.add(f"Regressed out of every variable, domain by domain: {' and '.join(removed)}.")
-    for table in (*tables, *unfinished):
+    fixed = set(variables).difference(varying)
+    constants = [
+        (j, name, float(tables[0].values[0, j])) for j, name in enumerate(variables) if name in fixed
+    ]
+    for table in tables:
+        table.keep(varying)
+    for table in unfinished:
         table.keep(variables)
     if options.windows:
         tables = _windows(tables, options.windows, log)
     labels = [table.labels for table in tables if table.labels is not None]
     dataset = Dataset(
-        tuple(variables),
+        tuple(varying),
         tuple(table.name for table in tables),
         tuple(np.ascontiguousarray(table.values) for table in tables),
         options.transform,
         tuple(labels) if len(labels) == len(tables) else None,
+        tuple(constants),
     )
     return dataset, last_row(unfinished[0]) if unfinished else None
+
+
+def _transformable(table: Table, variables: list[str], varying: list[str], options: ReadOptions) -> bool:
+    """Whether the constant columns can go through the transform. If not, that is no reason to refuse."""
+    constants = table.values[0, : len(variables)][~pd.Index(variables).isin(varying)]
+    return not _outside(constants, options.transform).any()
+
+
+def _outside(values: Floats, transform: str) -> Bools:
+    return values <= 0 if transform == "log" else (values < 0) & (transform == "sqrt")
 
 
 def last_row(table: Table) -> pd.Series:
@@ -200,7 +217,7 @@ def transform_in_place(table: Table, width: int, transform: str) -> None:
     if transform == "none":
         return
     values = table.values[:, :width]
-    outside = values <= 0 if transform == "log" else values < 0
+    outside = _outside(values, transform)
     if outside.any():
         row, j = np.argwhere(outside)[0]
         names = [table.columns[k] for k in np.flatnonzero(outside.any(axis=0))]
