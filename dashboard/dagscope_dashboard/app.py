@@ -3,7 +3,7 @@
 import streamlit as st
 
 from dagscope_dashboard import cache, state
-from dagscope_dashboard.panels import sidebar
+from dagscope_dashboard.panels import failures, sidebar
 from dagscope_dashboard.panels.failures import explained
 from dagscope_dashboard.resources import ASSETS
 
@@ -28,6 +28,7 @@ page = st.navigation(
     position="top",
 )
 
+failures.reset()
 cache.reserve_progress_place()
 with st.sidebar:
     sidebar.show_data()
@@ -40,8 +41,8 @@ fitted = cache.has_fit(state.analysis().dataset, state.analysis().settings)
 if fitted:
     with lambda_place:
         sidebar.show_lambda()
-with explained("page") as outcome:
+with explained("page"):
     page.run()
-if not fitted and not outcome.failed:
+if not fitted and not failures.any_shown():
     with lambda_place, explained("lambda"):
         sidebar.show_lambda()

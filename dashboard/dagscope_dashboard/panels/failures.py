@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 
 import streamlit as st
 
@@ -11,18 +10,21 @@ from dagscope.errors import InputError
 from dagscope_dashboard import cache, text
 
 
-@dataclass
-class Outcome:
-    failed: bool = True
+def reset() -> None:
+    st.session_state.failure_shown = False
+
+
+def any_shown() -> bool:
+    """Whether this run of the page has shown a refusal or a cancellation."""
+    return st.session_state.failure_shown
 
 
 @contextmanager
-def explained(part: str) -> Iterator[Outcome]:
+def explained(part: str) -> Iterator[None]:
     """Turn a refusal or a cancellation inside the block into a message. ``part`` is unique on the page."""
-    outcome = Outcome()
     try:
-        yield outcome
-        outcome.failed = False
+        yield
+        return
     except DataError as fault:
         st.error(
             text.markdown(fault.finding.text) + " You can correct this on the Data page.",
@@ -33,3 +35,4 @@ def explained(part: str) -> Iterator[Outcome]:
     except cache.Cancelled:
         st.info("You cancelled this work. Change the method or the data, or start again.")
         st.button("Start again", key=f"start again {part}", on_click=cache.cancelled_work().clear)
+    st.session_state.failure_shown = True
