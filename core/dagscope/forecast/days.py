@@ -68,6 +68,7 @@ def days_of(dataset: Dataset) -> Days:
             Remedy("forecast one of them", domains=[dataset.domains[0]]),
             Remedy("read one file's rows as one series", domain=NO_COLUMN),
         )
+    dataset = dataset.with_constants()
     values, width = dataset.blocks[0], len(dataset.variables)
     if not 2 <= width <= MOST_INTERVALS:
         raise InputError(

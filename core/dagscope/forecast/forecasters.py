@@ -54,12 +54,12 @@ class Split:
     @property
     def recommended(self) -> str:
         """The least error on the training days. Averaging is safer than choosing between close rivals, so
-        another forecaster displaces the blend only when it leads by a standard error.
+        another forecaster displaces the blend only when it leads by two standard errors.
         """
         errors = {key: self.training_errors(key) for key in self.forecasts}
         best = min(errors, key=lambda key: errors[key].mean())
         lead = errors["blend"] - errors[best]
-        return best if lead.mean() > lead.std(ddof=1) / np.sqrt(len(lead)) else "blend"
+        return best if lead.mean() > 2 * lead.std(ddof=1) / np.sqrt(len(lead)) else "blend"
 
 
 def fit_split(days: Days, training: int, observed: int, skip_odd: bool, runner: Runner) -> Split:

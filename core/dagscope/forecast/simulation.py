@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from dagscope.data.simulated_examples import _autoregression
+from dagscope.data.simulated_examples import autoregression
 
 
 def simulate_calls(
@@ -34,8 +34,8 @@ def simulate_calls(
     shapes = np.stack([np.ones(intervals), 2 * time - 1, np.cos(6 * time)])
     departures = (
         weekdays * (rng.normal(0, [0.07, 0.05, 0.03], (7, 3)) @ shapes)[dates.day_of_week]
-        + _autoregression(rng, (days, 2), memory) * [0.04, 0.03] @ shapes[:2]
-        + 0.04 * _autoregression(rng, (intervals, days), np.exp(-4 / intervals)).T
+        + autoregression(rng, (days, 2), memory) * [0.04, 0.03] @ shapes[:2]
+        + 0.04 * autoregression(rng, (intervals, days), np.exp(-4 / intervals)).T
         + trend * np.linspace(-0.5, 0.5, days)[:, None]
     )
     for day in np.flatnonzero(rng.random(days) < outages):

@@ -97,7 +97,7 @@ def forecast_today(
 
     check_preparation(options)
     reading = read(source, **options)
-    partial = reading if today is None else read_today(today, reading.dataset, **options)
+    partial = reading if today is None else read_today(today, reading.dataset.with_constants(), **options)
     if partial.unfinished_row is None:
         raise InputError("The last day is complete. Give today's values so far, or add them as a last row.")
     days, runner = days_of(reading.dataset), Runner(n_jobs, scheduler)

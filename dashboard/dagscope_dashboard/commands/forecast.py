@@ -71,7 +71,7 @@ def forecast(
         _check_output(output, [file, *filter(None, [today])])
     reading = read([file], **options)
     days = days_of(reading.dataset)
-    partial = reading if today is None else read_today(today, reading.dataset, **options)
+    partial = reading if today is None else read_today(today, reading.dataset.with_constants(), **options)
     row, ahead = partial.unfinished_row, None
     if row is None and forecaster is not None:
         raise InputError("--forecaster is for today's forecast, but no day is unfinished. Add --today FILE.")

@@ -73,7 +73,7 @@ def unfinished_row() -> pd.Series | None:
 
 def _today(source: tuple[str, bytes]) -> tuple[pd.Series | None, tuple[str, ...]]:
     try:
-        reading = read_today(source, state.analysis().dataset, **loading.current().options)
+        reading = read_today(source, state.analysis().dataset.with_constants(), **loading.current().options)
     except DataError as fault:
         # The Data page has no remedy for this file.
         raise InputError(fault.finding.text) from None
