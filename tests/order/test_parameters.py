@@ -6,7 +6,7 @@ from scipy.signal import lfilter
 
 from dagscope.data.dataset import Dataset
 from dagscope.data.simulation import draw_rows
-from dagscope.graph.changes import mechanism_changes
+from dagscope.graph.changes import PARTS, mechanism_changes
 from dagscope.graph.parameters import domain_parameters
 from dagscope.graph.result import Result, edge_table
 from dagscope.order.differences import changing_pairs, domains_differ
@@ -34,6 +34,7 @@ def test_parameters_are_least_squares_in_the_datas_units():
     parameters = domain_parameters(result_of(dataset))
     weights = parameters.weights.set_index(["domain", "source", "target"])
     noise = parameters.noise.set_index(["domain", "variable"])
+    levels = parameters.levels.set_index(["domain", "variable"])
     for domain, block in zip(dataset.domains, dataset.blocks, strict=True):
         design = np.column_stack([block[:, :2] - 9, np.ones(60)])
         fitted, squares, *_ = np.linalg.lstsq(design, block[:, 2])
@@ -41,6 +42,9 @@ def test_parameters_are_least_squares_in_the_datas_units():
         for k, source in enumerate("AB"):
             assert weights.loc[domain, source, "C"].tolist() == pytest.approx([fitted[k], errors[k]])
         assert noise.loc[(domain, "C"), "variance"] == pytest.approx(squares[0] / 57)
+        point = np.append(np.vstack(dataset.blocks)[:, :2].mean(axis=0) - 9, 1)
+        error = np.sqrt(squares[0] / 57 * point @ np.linalg.inv(design.T @ design) @ point)
+        assert levels.loc[domain, "C"].tolist() == pytest.approx([fitted @ point, error])
         assert noise.loc[(domain, "A"), "variance"] == pytest.approx(block[:, 0].var(ddof=1))
 
 
@@ -50,7 +54,7 @@ def test_fits_that_a_domain_cannot_give_are_missing():
     parameters = domain_parameters(result_of(dataset_of([short[:3], collinear, *rest])))
     missing = parameters.weights[parameters.weights["weight"].isna()]
     assert set(zip(missing["domain"], missing["target"], strict=True)) == {("d0", "C"), ("d1", "C")}
-    assert np.isfinite(mechanism_changes(parameters).departures.to_numpy()).all()
+    assert np.isfinite(mechanism_changes(parameters).departures["weights"].to_numpy()).all()
 
 
 @pytest.mark.parametrize("domains", [1, 3])
@@ -65,10 +69,14 @@ def test_changed_mechanisms_and_their_domains_are_named():
         weights[[2, 7], 1, 2] = 0.2
         variances[4, 0] = 3
 
-    changes = mechanism_changes(domain_parameters(result_of(triangle(change=change))))
-    found = changes.mechanisms[["variable", "weights_change", "noise_changes", "domains"]].to_numpy().tolist()
-    assert found == [["A", False, True, ["d4"]], ["B", False, False, []], ["C", True, False, ["d2", "d7"]]]
-    assert changes.departures.loc["C", "d2"] < -changes.threshold < changes.departures.loc["A", "d4"]
+    dataset = triangle(change=change)
+    dataset.blocks[9][:] += [0, 1, 0.7]  # B's level rises, and C only follows it.
+    changes = mechanism_changes(domain_parameters(result_of(dataset)))
+    assert changes.mechanisms[list(PARTS.values())].to_numpy().tolist() == [[0, 1, 0], [0, 0, 1], [1, 0, 0]]
+    assert changes.mechanisms["weights_domains"].tolist() == [[], [], ["d2", "d7"]]
+    assert changes.mechanisms["noise_domains"].tolist() == [["d4"], [], []]
+    assert changes.mechanisms["level_domains"].tolist() == [[], ["d9"], []]
+    assert changes.departures["weights"].loc["C", "d2"] < -changes.threshold
 
 
 def test_an_odd_domain_stands_out_of_ordinary_variation():
@@ -77,7 +85,7 @@ def test_an_odd_domain_stands_out_of_ordinary_variation():
         variances[5, 1] = 40
 
     odd = mechanism_changes(domain_parameters(result_of(triangle(domains=30, change=change)))).odd_domains
-    assert odd[["domain", "variable", "parameter"]].to_numpy().tolist() == [["d5", "B", None]]
+    assert odd[["domain", "variable", "parent"]].to_numpy().tolist() == [["d5", "B", None]]
 
 
 def noise_of(kind, rng, rows):
@@ -97,11 +105,11 @@ def noise_of(kind, rng, rows):
 def test_alike_domains_are_rarely_said_to_differ(kind):
     rng, differ, changed = np.random.default_rng(0), 0, 0
     for _ in range(60):
-        blocks = [noise_of(kind, rng, rows) @ np.triu(np.ones((3, 3))) + rows for rows in range(200, 700, 50)]
+        blocks = [noise_of(kind, rng, rows) @ np.triu(np.ones((3, 3))) for rows in range(200, 700, 50)]
         differ += domains_differ(dataset := dataset_of(blocks))
         mechanisms = mechanism_changes(domain_parameters(result_of(dataset))).mechanisms
-        changed += mechanisms[["weights_change", "noise_changes"]].any(axis=None)
-    assert differ <= 3 and changed <= 8
+        changed += mechanisms[list(PARTS.values())].any()
+    assert differ <= 3 and changed.max() <= 8
 
 
 def test_only_the_pairs_that_change_are_marked():
@@ -116,3 +124,9 @@ def test_only_the_pairs_that_change_are_marked():
     ]
     assert domains_differ(dataset) and not domains_differ(dataset.select(domains=["d0"]))
     assert domains_differ(replace(dataset, blocks=tuple(b[np.argsort(b[:, 2])] for b in dataset.blocks)))
+
+
+def test_a_small_change_in_a_tight_relation_is_a_difference():
+    rng = np.random.default_rng(0)
+    blocks = [rng.normal(size=(500, 2)) @ [[1, weight], [0, 0.02]] for weight in (1, 1.01, 1, 0.99)]
+    assert domains_differ(dataset_of(blocks))

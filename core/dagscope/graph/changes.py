@@ -6,31 +6,33 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from dagscope.arrays import Bools, Floats
+from dagscope.arrays import Bools, Floats, Ints
 from dagscope.graph.parameters import DomainParameters
 from dagscope.order.differences import heterogeneity
 
-#: The chance of naming any mechanism as changing, or any domain as odd, when none is.
+#: The chance of naming any weight (or noise, or level) as changing, or any domain as odd, when none is.
 LEVEL = 0.05
+#: The parts of a mechanism, each with the column of ``Changes.mechanisms`` that says whether it changes.
+PARTS = {"weights": "weights_change", "noise": "noise_changes", "level": "level_shifts"}
 
 
 @dataclass(frozen=True, eq=False)
 class Changes:
-    """A mechanism is a variable's weights and noise variance.
+    """A mechanism is how a variable follows from its parents: their weights, its noise and its level.
 
-    ``mechanisms`` has a row for each ``variable``: whether its ``weights_change`` and its
-    ``noise_changes``, the p-values of those (``weights_p``, ``noise_p``), and the ``domains`` in which it
-    is not as usual.
+    ``mechanisms`` has a row for each ``variable``: whether its ``weights_change``, its ``noise_changes``
+    and its ``level_shifts``; and for each part a p-value (``weights_p``, ...) and the domains in which it is
+    not as usual (``weights_domains``, ...).
 
-    ``departures`` (variables x domains) is how many standard errors the mechanism's furthest parameter
-    lies from its median over the domains, with the sign. Beyond ``threshold``, that is more than chance.
+    ``departures[part]`` (variables x domains) is how many standard errors the part lies from its median over
+    the domains; of several weights, the furthest. Beyond ``threshold``, that is more than chance.
 
-    ``odd_domains`` lists each ``domain`` that stands apart from the spread of the others: the
-    ``variable``, the ``parameter`` (a parent's name, or None for the noise) and the ``distance`` in spreads.
+    ``odd_domains`` lists each ``domain`` that stands apart from the spread of the others: the ``variable``,
+    the ``parent`` whose weight is odd (None for the noise), and the ``distance`` in spreads.
     """
 
     mechanisms: pd.DataFrame
-    departures: pd.DataFrame
+    departures: dict[str, pd.DataFrame]
     threshold: float
     odd_domains: pd.DataFrame
 
@@ -39,51 +41,62 @@ def mechanism_changes(parameters: DomainParameters) -> Changes:
     """Test every parameter of a graph for change across domains."""
     from scipy.special import ndtri
 
-    weights, noise = parameters.weights, parameters.noise
+    weights, noise, levels = parameters.weights, parameters.noise, parameters.levels
     domains, variables = pd.unique(noise["domain"]), pd.unique(noise["variable"])
     count = len(domains)
     variance = noise["variance"].where(noise["variance"] > 0)
-    # One column a parameter: the weights, then the logarithms of the noise variances.
-    values = np.concatenate([weights["weight"], np.log(variance)]).reshape(-1, count).T
-    errors = np.concatenate([weights["standard_error"], noise["standard_error"] / variance])
-    errors = errors.reshape(-1, count).T
-    values[~(errors > 0)] = np.nan
-    owners = np.concatenate([weights["target"][::count], variables])
-    parents = np.array([*weights["source"][::count], *[None] * len(variables)], dtype=object)
-    is_noise = np.arange(len(owners)) >= len(owners) - len(variables)
-
-    p_values = heterogeneity(np.nan_to_num(values), np.where(np.isnan(values), np.inf, errors**2))
-    p_values = np.minimum(p_values * len(p_values), 1)
-    gaps = values - _median(values)
-    # The median is itself estimated: from two domains, it lies half way between them.
-    scores = np.nan_to_num(gaps / errors) * (np.sqrt(2) if count == 2 else 1)
+    gaps = {
+        "weights": _gaps(weights["weight"], weights["standard_error"], count),
+        "noise": _gaps(np.log(variance), noise["standard_error"] / variance, count),
+        "level": _gaps(levels["level"], levels["standard_error"], count),
+    }
+    sources, targets = (weights[end].to_numpy()[::count] for end in ("source", "target"))
     threshold = float(-ndtri(LEVEL / (2 * count)))
 
-    rows, departures = [], []
-    for variable, own in pd.Series(owners).groupby(owners).indices.items():
-        furthest = scores[np.arange(count), own[np.abs(scores[:, own]).argmax(axis=1)]]
-        changing = own[p_values[own] < LEVEL]
-        unusual = (np.abs(scores[:, changing]) > threshold).any(axis=1)
-        weights_p, noise_p = p_values[own[~is_noise[own]]].min(initial=1), p_values[own[-1]]
-        rows.append(
-            (variable, weights_p < LEVEL, noise_p < LEVEL, weights_p, noise_p, list(domains[unusual]))
-        )
-        departures.append(furthest)
-    columns = ["variable", "weights_change", "noise_changes", "weights_p", "noise_p", "domains"]
-    mechanisms = pd.DataFrame(rows, columns=columns).set_index("variable")
-    table = pd.DataFrame(departures, index=mechanisms.index, columns=domains).loc[variables]
+    columns, departures = {"variable": variables}, {}
+    for part, flag in PARTS.items():
+        owners = pd.Index(variables).get_indexer(targets if part == "weights" else variables)
+        p_values, furthest, unusual = _test(gaps[part], owners, len(variables), threshold)
+        columns[flag], columns[f"{part}_p"] = p_values < LEVEL, p_values
+        columns[f"{part}_domains"] = [list(domains[found]) for found in unusual]
+        departures[part] = pd.DataFrame(furthest, index=variables, columns=domains)
 
-    distances, odd = _outliers(gaps, errors)
+    # Levels are left out: recordings often have a baseline of their own, which no direction depends on.
+    distances, odd = _outliers(*np.concatenate([gaps["weights"], gaps["noise"]], axis=2))
     worst = distances.argmax(axis=1)[odd]
     odd_domains = pd.DataFrame(
         {
             "domain": domains[odd],
-            "variable": owners[worst],
-            "parameter": pd.Series(parents[worst], dtype=object),
+            "variable": np.concatenate([targets, variables])[worst],
+            "parent": pd.Series(np.concatenate([sources, [None] * len(variables)])[worst], dtype=object),
             "distance": distances.max(axis=1)[odd],
         }
     ).sort_values("distance", ascending=False, ignore_index=True)
-    return Changes(mechanisms.loc[variables].reset_index(), table, threshold, odd_domains)
+    return Changes(pd.DataFrame(columns), departures, threshold, odd_domains)
+
+
+def _gaps(values: pd.Series, errors: pd.Series, domains: int) -> Floats:
+    """Each value less its parameter's median, and its error: shape (2, domains, parameters)."""
+    table = np.array([values.where(errors > 0), errors]).reshape(2, -1, domains).transpose(0, 2, 1)
+    table[0] -= _median(table[0])
+    # Errors are estimates too, and over many short domains the ones that came out small would raise alarms.
+    table[1] = np.maximum(table[1], _median(table[1]))
+    return table
+
+
+def _test(table: Floats, owners: Ints, variables: int, threshold: float) -> tuple[Floats, Floats, Bools]:
+    """Over each variable's own parameters: a p-value, the furthest gaps, and the unusual domains."""
+    gaps, errors = table
+    own_p = heterogeneity(np.nan_to_num(gaps), np.where(np.isnan(gaps), np.inf, errors**2)) * len(owners)
+    # The median of two domains lies half way between them.
+    scores = np.nan_to_num(gaps / errors).T * (np.sqrt(2) if len(gaps) == 2 else 1)
+    p_values, furthest = np.ones(variables), np.zeros((variables, len(gaps)))
+    unusual = np.zeros(furthest.shape, dtype=bool)
+    for owner, p_value, score in zip(owners, own_p, scores, strict=True):
+        p_values[owner] = min(p_values[owner], p_value)
+        furthest[owner] = np.where(np.abs(score) > np.abs(furthest[owner]), score, furthest[owner])
+        unusual[owner] |= (np.abs(score) > threshold) & (p_value < LEVEL)
+    return p_values, furthest, unusual
 
 
 def _outliers(gaps: Floats, errors: Floats) -> tuple[Floats, Bools]:

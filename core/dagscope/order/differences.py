@@ -8,6 +8,7 @@ from dagscope.order.autocorrelation import effective_sizes
 
 #: The chance of finding a difference among domains that are alike.
 LEVEL = 0.01
+_TINY = np.finfo(float).tiny
 
 
 def domains_differ(dataset: Dataset) -> bool:
@@ -32,34 +33,34 @@ def heterogeneity(values: Floats, variances: Floats) -> Floats:
     from scipy.special import chdtrc
 
     weights = 1 / variances
-    mean = (weights * values).sum(axis=0) / np.maximum(weights.sum(axis=0), np.finfo(float).tiny)
+    mean = (weights * values).sum(axis=0) / np.maximum(weights.sum(axis=0), _TINY)
     freedom = np.count_nonzero(weights, axis=0) - 1
     return chdtrc(np.maximum(freedom, 1), (weights * (values - mean) ** 2).sum(axis=0))
 
 
-def variance_inflation(dataset: Dataset) -> Floats:
-    """For each domain and variable, how many times more its sample variance varies than that of as many
-    independent Gaussian rows would. Heavy tails and autocorrelated rows both raise it.
+def inflation(dataset: Dataset) -> tuple[Floats, Floats]:
+    """How many times more each sample variance varies than that of independent Gaussian rows would.
+
+    The two factors, each (domains, variables), are for heavy tails and for autocorrelation.
     """
     tails, lag_one = np.ones((2, *dataset.means.shape))
     for e, block in enumerate(dataset.blocks):
-        columns = (block - dataset.means[e]) / np.sqrt(np.maximum(dataset.variances[e], np.finfo(float).tiny))
+        columns = (block - dataset.means[e]) / np.sqrt(np.maximum(dataset.variances[e], _TINY))
         tails[e] = np.maximum((np.square(columns**2).mean(axis=0) - 1) / 2, 1)
         lag_one[e] = np.einsum("ij,ij->j", columns[1:], columns[:-1]) / len(block)
     squared = np.average(lag_one, axis=0, weights=dataset.sizes) ** 2
-    memory, redundancy = (1 + squared) / (1 - squared), dataset.sizes / effective_sizes(dataset)
+    shares, redundancy = (1 + squared) / (1 - squared), dataset.sizes / effective_sizes(dataset)
     # The effective sizes are an average, of which each variable takes its own share. They overlook a lone
     # variable with memory, which is then asked about by itself.
     if redundancy.max() > 1:
-        own = np.maximum(np.outer(redundancy, memory / memory.mean()), 1)
+        memory = np.maximum(np.outer(redundancy, shares / shares.mean()), 1)
     else:
-        own, most = np.ones_like(tails), memory.argmax()
-        if memory[most] > 1.05:
-            own[:, most] = dataset.sizes / effective_sizes(
-                dataset.select(variables=[dataset.variables[most]])
-            )
+        memory, most = np.ones_like(tails), shares.argmax()
+        if shares[most] > 1.05:
+            alone = dataset.select(variables=[dataset.variables[most]])
+            memory[:, most] = dataset.sizes / effective_sizes(alone)
     # One domain's figures are noisy, and too low a figure would make it seem to differ.
-    return np.maximum(tails, tails.mean(axis=0)) * np.maximum(own, own.mean(axis=0))
+    return np.maximum(tails, tails.mean(axis=0)), np.maximum(memory, memory.mean(axis=0))
 
 
 def _any_differ(p_values: Floats) -> bool:
@@ -67,13 +68,20 @@ def _any_differ(p_values: Floats) -> bool:
 
 
 def _p_values(dataset: Dataset) -> Floats:
-    """Log variances on the diagonal and Fisher's z off it, both nearly normal even in short domains."""
+    """Tests of each log variance on the diagonal, and off it of Fisher's z and of the ratio of variances.
+
+    All are nearly normal even in short domains. The ratio shows a small change in a tight relation.
+    """
     deviations = np.sqrt(dataset.variances)
     correlations = dataset.covariances / (deviations[:, :, None] * deviations[:, None, :])
-    values = np.arctanh(correlations.clip(-1 + 1e-12, 1 - 1e-12))
-    noise = 1 / np.maximum(dataset.sizes[:, None] / variance_inflation(dataset) - 3, 1)
-    variances = np.maximum(noise[:, :, None], noise[:, None, :])
-    diagonal = np.arange(len(dataset.variables))
-    unbiased = dataset.variances * (dataset.sizes / (dataset.sizes - 1))[:, None]
-    values[:, diagonal, diagonal] = np.log(unbiased) / np.sqrt(2)
-    return heterogeneity(values, variances)
+    correlations = correlations.clip(-1 + 1e-12, 1 - 1e-12)
+    logs = np.log(dataset.variances * (dataset.sizes / (dataset.sizes - 1))[:, None])
+    own = 1 / np.maximum(dataset.sizes[:, None] / np.multiply(*inflation(dataset)) - 3, 1)
+    shared = np.maximum(own[:, :, None], own[:, None, :])
+    looseness = 1 - (correlations**2).mean(axis=0)
+    p_values = 2 * np.minimum(
+        heterogeneity(np.arctanh(correlations), shared),
+        heterogeneity(logs[:, :, None] - logs[:, None, :], 4 * looseness * shared),
+    )
+    np.fill_diagonal(p_values, heterogeneity(logs, 2 * own))
+    return p_values

@@ -1,7 +1,7 @@
 """Two variables: the parameters of both directions in each domain, and the scores that choose one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -77,7 +77,7 @@ def compare_directions(dataset: Dataset, cause: str, effect: str, given: Sequenc
     require_full_rank(dataset, "comparing directions")
     forward = Moments.of(dataset).along(range(len(names)))
     backward = forward.moved(len(given), len(given) + 1)
-    differ = domains_differ(dataset)
+    differ = domains_differ(_last_two_alone(dataset))
     rows = []
     for method in PAIR_METHODS:
         scores = pair_scores(forward, backward, method)
@@ -112,6 +112,16 @@ def pair_scores(
 
 def tied(first: float, second: float) -> bool:
     return abs(first - second) <= 1e-9 * (1 + abs(first))
+
+
+def _last_two_alone(dataset: Dataset) -> Dataset:
+    """What the other variables leave unexplained, scaled so that its variance stays unbiased."""
+    blocks = []
+    for block, mean, covariance in zip(dataset.blocks, dataset.means, dataset.covariances, strict=True):
+        centred, (rows, width) = block - mean, block.shape
+        explained = centred[:, :-2] @ np.linalg.solve(covariance[:-2, :-2], covariance[:-2, -2:])
+        blocks.append((centred[:, -2:] - explained) * np.sqrt((rows - 1) / (rows - width + 1)))
+    return replace(dataset, variables=dataset.variables[-2:], blocks=tuple(blocks))
 
 
 def _three_parameters(regressions: Regressions) -> tuple[Floats, Floats]:

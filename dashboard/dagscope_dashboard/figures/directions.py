@@ -172,7 +172,7 @@ def domain_markers(
 ) -> dict:
     """Highlighted domains are larger as well as darker, and boundary domains are diamonds."""
     chosen = np.array([domain in highlighted for domain in domains])
-    others = translucent(GREY, 0.45) if chosen.any() else translucent(BLUE, 0.75)
+    others = translucent(GREY, 0.7) if chosen.any() else translucent(BLUE, 0.75)
     return {
         "color": np.where(chosen | (boundary & ~chosen.any()), BLUE, others).tolist(),
         "size": (7 + 4 * chosen + 6 * boundary).tolist(),

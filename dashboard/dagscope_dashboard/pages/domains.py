@@ -32,17 +32,14 @@ def choose_edge(result: Result) -> dict | None:
         return None
     edges = result.edges
     pairs = list(zip(edges["source"], edges["target"], strict=True))
-    signs = dict(zip(pairs, edges["directed"].map({True: "→", False: "—"}), strict=True))
+    # The labels are the options, since Streamlit loses track of an option whose label changes.
+    labels = by_domain.edge_labels(edges).tolist()
     picked = set(state.selection())
-    shown = next((pair for pair in pairs if picked.issubset(pair)), pairs[0])
-    st.selectbox(
-        "Edge",
-        pairs,
-        format_func=lambda pair: f"{pair[0]} {signs.get(pair, '→')} {pair[1]}",
-        help="Strongest first. Type to search.",
-        **state.bound("domains edge", shown, lambda pair: state.select(*pair)),
-    )
-    return edges.iloc[pairs.index(shown)].to_dict()
+    shown = next((row for row, pair in enumerate(pairs) if picked.issubset(pair)), 0)
+    ends = dict(zip(labels, pairs, strict=True))
+    choice = state.bound("domains edge", labels[shown], lambda label: state.select(*ends.get(label, ())))
+    st.selectbox("Edge", labels, help="Strongest first. Type to search.", **choice)
+    return edges.iloc[shown].to_dict()
 
 
 def verdict(result: Result, edge: dict) -> str:
@@ -52,7 +49,7 @@ def verdict(result: Result, edge: dict) -> str:
         return f"{method.label} drew {arrow} because of the order of your columns, not from the data."
     said = f"{method.label} drew {arrow}" if edge["directed"] else f"{method.label} left this edge undirected"
     if "margin" not in edge:
-        return f"{said}, judging by the whole graph."
+        return f"{said}, judging by the whole graph. The scores below read this edge alone."
     evidence = f" Evidence: {edge['evidence']}." if edge["directed"] and edge.get("evidence") else ""
     margin = (
         "It cannot be reversed."

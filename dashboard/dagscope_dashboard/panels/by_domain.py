@@ -5,7 +5,7 @@ import pandas as pd
 import streamlit as st
 
 from dagscope.data.dataset import positions
-from dagscope.graph.changes import Changes, mechanism_changes
+from dagscope.graph.changes import PARTS, Changes, mechanism_changes
 from dagscope.graph.parameters import DomainParameters
 from dagscope.graph.result import Result
 from dagscope_dashboard import cache, state, text
@@ -35,6 +35,10 @@ def show(result: Result, edge: dict | None) -> None:
             _show_odd(changes.odd_domains, len(result.dataset.domains))
 
 
+def edge_labels(edges: pd.DataFrame) -> pd.Series:
+    return edges["source"] + np.where(edges["directed"], " → ", " — ") + edges["target"]
+
+
 def _show_weights(result: Result, edge: dict, weights: pd.DataFrame) -> None:
     dataset, highlighted = result.dataset, domain_choice.highlighted()
     own = weights[(weights["source"] == edge["source"]) & (weights["target"] == edge["target"])]
@@ -55,47 +59,50 @@ def _show_weights(result: Result, edge: dict, weights: pd.DataFrame) -> None:
         weights["weight"].to_numpy().reshape(len(result.edges), -1)[: len(edges)]
         * (causes / effects)[:, None]
     )
-    labels = edges["source"] + np.where(edges["directed"], " → ", " — ") + edges["target"]
     which = (
         "Every edge"
         if len(edges) == len(result.edges)
         else f"The {len(edges)} strongest of {len(result.edges):,} edges"
     )
     st.caption(f"{which}, in standard deviations of the effect for one of the cause.")
-    table = pd.DataFrame(values, index=labels, columns=dataset.domains)
+    table = pd.DataFrame(values, index=edge_labels(edges), columns=dataset.domains)
     chart(domain_heat_map(table, "Strength", highlighted), "domains strengths")
 
 
 def _show_mechanisms(changes: Changes) -> None:
     mechanisms = changes.mechanisms
-    changing = mechanisms["weights_change"] | mechanisms["noise_changes"]
+    changing = mechanisms[list(PARTS.values())].any(axis=1)
     st.caption(
-        "A variable's mechanism is the weights of its parents and its noise. "
+        "A mechanism is how a variable follows from its parents: their weights, its noise and its level. "
         f"Mechanisms that change by more than chance: {changing.sum():,} of {len(changing):,}."
     )
-    table = pd.DataFrame(
-        {
-            "Variable": mechanisms["variable"],
-            "Weights change": mechanisms["weights_change"],
-            "Noise changes": mechanisms["noise_changes"],
-            "Unusual domains": mechanisms["domains"].map(len),
-            "Which": mechanisms["domains"].map(", ".join),
-        }
+    table = pd.DataFrame({"Variable": mechanisms["variable"]})
+    for part, flag in PARTS.items():
+        heading = f"{flag.replace('_', ' ').capitalize()} in"
+        table[heading] = list(map(_where, mechanisms[flag], mechanisms[f"{part}_domains"]))
+    st.dataframe(table.loc[changing.sort_values(ascending=False, kind="stable").index], hide_index=True)
+
+    part = st.radio(
+        "Map of", list(PARTS), index=1, horizontal=True, key="domains part", persist_state="session"
     )
-    table = table.loc[changing.sort_values(ascending=False, kind="stable").index]
-    st.dataframe(table, hide_index=True, column_config={"Which": st.column_config.TextColumn(width="large")})
-    largest = changes.departures.abs().max(axis=1).nlargest(MOST_ROWS).index
+    departures = changes.departures[part]
+    departures = departures.loc[departures.abs().max(axis=1).nlargest(MOST_ROWS).index]
     st.caption(
-        "How far each mechanism lies above or below its median, in standard errors. "
+        "How far each variable's value lies above or below its median, in standard errors. "
         f"Beyond ±{changes.threshold:.1f} is more than chance."
         + f" These {MOST_ROWS} change most."
         * (len(changing) > MOST_ROWS)
     )
-    departures = changes.departures.loc[largest]
     limit = max(3 * changes.threshold, np.quantile(departures.abs(), 0.95))
     chart(
         domain_heat_map(departures, "Standard errors", domain_choice.highlighted(), limit), "domains changes"
     )
+
+
+def _where(changes: bool, domains: list[str]) -> str:
+    if len(domains) > 3:
+        return f"{len(domains):,} domains"
+    return ", ".join(domains) or ("many domains, a little" if changes else "")
 
 
 def _show_odd(odd: pd.DataFrame, domains: int) -> None:
@@ -112,7 +119,7 @@ def _show_odd(odd: pd.DataFrame, domains: int) -> None:
     )
     what = [
         f"Noise of {variable}" if parent is None else f"Weight of {parent} on {variable}"
-        for variable, parent in zip(odd["variable"], odd["parameter"], strict=True)
+        for variable, parent in zip(odd["variable"], odd["parent"], strict=True)
     ]
     table = pd.DataFrame(
         {
