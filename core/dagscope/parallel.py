@@ -96,13 +96,13 @@ class Runner:
                 self._feed(submit, count, batches, finished, activity)
                 return [outcome for batch in range(len(batches)) for outcome in finished[batch]]
         raise InputError(
-            f"A worker died {ATTEMPTS} times over, perhaps for lack of memory. Try fewer workers, or less data."
+            f"A worker died {ATTEMPTS} times, perhaps for lack of memory. Try fewer workers, or less data."
         )
 
     def _feed(self, submit: Submit, count: int, batches: list, finished: dict, activity: str) -> None:
         """Keep only a few batches queued, so that callers take turns and cancelling leaves little behind."""
         waiting = deque(batch for batch in range(len(batches)) if batch not in finished)
-        running = {}
+        running: dict[Future, tuple[int, Callable]] = {}
         while waiting or running:
             while waiting and len(running) < 2 * count:
                 future, collect = submit(batches[waiting[0]])
@@ -149,7 +149,7 @@ def _run(function: Callable, tasks: Sequence[Any], wanted: Callable[[], bool], s
 
 
 class _Pool:
-    """Local processes, kept alive between jobs. loky's, since a spawned one would rerun the Streamlit script."""
+    """Local processes that outlive a job. loky's, since a spawned one would rerun the Streamlit script."""
 
     def __init__(self, count: int) -> None:
         self._count, self._lock = count, threading.Lock()

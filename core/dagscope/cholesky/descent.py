@@ -10,11 +10,11 @@ from dagscope.cholesky.homotopy import (
     CERTIFIED,
     COLLAPSED,
     CSCS,
-    NO_VARIANCE,
     SPARSE_CHOLESKY,
     TOLERANCE,
     UNCERTIFIED,
 )
+from dagscope.cholesky.segment import NO_VARIANCE
 
 
 @njit(nogil=True, cache=True, error_model="numpy")

@@ -5,30 +5,34 @@ has no chain of dependent steps. Vectors are rows of the matrix ``work``, zero p
 """
 
 import math
+from typing import Any
 
-from numba import njit
+import numba
 
 from dagscope.arrays import Floats, Ints
 from dagscope.cholesky.lanes import LANES, load, spread, store, total
 
-# For functions that only kernels call. They allocate nothing, so they need no reference counts.
-inner = njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False)
+# numba's annotations lack these options. A kernel allocates nothing, so it needs no reference counts.
+_njit: Any = numba.njit
+kernel = _njit(error_model="numpy", no_cfunc_wrapper=True, _nrt=False, nogil=True, cache=True)
+#: For functions that only kernels call. Leaving out their wrappers shortens the first compilation.
+inner = _njit(error_model="numpy", no_cfunc_wrapper=True, _nrt=False, no_cpython_wrapper=True)
 
 
 @inner
 def combine(
-    table: Floats, rows: Ints, count: int, work: Floats, shares: int, out: Floats, into: int, width: int
+    table: Floats, lists: Ints, rows: int, size: int, work: Floats, shares: int, into: int, width: int
 ) -> None:
-    """``out[into] = Σ work[shares, i] · table[rows[i]]`` over ``i < count``, in the first ``width`` columns."""
+    """``work[into, :width] = Σ work[shares, i] · table[lists[rows, i], :width]`` over ``i < size``."""
     for j in range(0, width, LANES):
-        store(out, into, j, spread(0.0))
-    for i in range(0, count, 4):
-        a, b, c, d = rows[i], rows[i + 1], rows[i + 2], rows[i + 3]
+        store(work, into, j, spread(0.0))
+    for i in range(0, size, 4):
+        a, b, c, d = lists[rows, i], lists[rows, i + 1], lists[rows, i + 2], lists[rows, i + 3]
         of_a, of_b = spread(work[shares, i]), spread(work[shares, i + 1])
         of_c, of_d = spread(work[shares, i + 2]), spread(work[shares, i + 3])
         for j in range(0, width, LANES):
-            half = load(out, into, j) + of_a * load(table, a, j) + of_b * load(table, b, j)
-            store(out, into, j, half + of_c * load(table, c, j) + of_d * load(table, d, j))
+            half = load(work, into, j) + of_a * load(table, a, j) + of_b * load(table, b, j)
+            store(work, into, j, half + of_c * load(table, c, j) + of_d * load(table, d, j))
 
 
 @inner

@@ -1,31 +1,36 @@
-"""The exact path of each row of L, by one lasso homotopy on the correlation matrix.
+"""The exact path of each row of L, by one lasso homotopy on the correlation matrix S.
 
 With ``G = S[:k,:k]`` and ``s = S[k,:k]``, row k is ``L_kk · (−β(h), 1)`` for some h, where
 
     β(h) = argmin  βᵀGβ − 2 sᵀβ + 2h Σ w_j |β_j|
 
-Between two knots, ``β = START − h·SPEED`` on the active set, and the residual's covariance with every
-variable is ``BASE + h·SLOPE``. Each estimator has its own closed form for the h of a given λ.
+β is linear in h between knots, and each estimator has a closed form for the h of a given λ.
+numba's cache watches only this file: touch it after changing a module that it compiles in.
 """
 
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from dagscope.arrays import Floats, Ints
-from dagscope.cholesky.factor import combine, inner, remove, solve
-from dagscope.cholesky.lanes import (
-    LANES,
-    count_from,
-    if_greater,
-    largest,
-    load,
-    magnitude,
-    spread,
-    store,
-    total,
+from dagscope.cholesky import screening, segment
+from dagscope.cholesky.factor import inner, kernel
+from dagscope.cholesky.lanes import LANES
+from dagscope.cholesky.segment import (
+    ACTIVE,
+    BASE,
+    BOUND,
+    CANDIDATE,
+    NO_VARIANCE,
+    OUTER_BOUND,
+    PARENT,
+    PULL,
+    RANKED,
+    SLOPE,
+    SPEED,
+    START,
+    TABLE_ROW,
 )
 
 CSCS, SPARSE_CHOLESKY, SPARSE_DAG = range(3)
@@ -35,16 +40,11 @@ CERTIFIED, UNCERTIFIED, COLLAPSED = range(3)
 
 #: The KKT residual that certifies a row, with room for the rounding of anyone who checks 1e-7.
 TOLERANCE = 4e-8
-#: A share of a variable's variance that rounding cannot tell from none.
-NO_VARIANCE = 1e-13
-
-# The rows of ``work``. Over the variables: BOUND is w_j, or infinite for one that cannot enter.
-# Over the active set: PULL is w_j times the sign of β_j. Int64, so that numba compiles each callee once.
-BOUND, BASE, SLOPE, NEXT_SLOPE, START, SPEED, NEXT_SPEED, PULL, GIVEN, SOLVED, SAMPLE = np.arange(11)
-WORK_ROWS = 11
+# A λ that falls on a knot, as λ_max does, takes the segment above it whatever the rounding.
+JUST_BELOW = 1 - 1e-12
 
 
-@njit(nogil=True, cache=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)
+@kernel
 def trace_rows(
     estimator: int,
     lambdas: Floats,
@@ -54,7 +54,8 @@ def trace_rows(
     scale: Floats,
     source: Floats,
     wide: bool,
-    table: Floats,
+    screened_from: int,
+    gathered: Floats,
     factor: Floats,
     work: Floats,
     lists: Ints,
@@ -65,143 +66,138 @@ def trace_rows(
 ) -> None:
     """Write rows ``first`` onwards at each λ, as one CSR matrix a λ: ``values``, ``columns``, ``ends``.
 
-    ``source`` is the correlation matrix, and ``table`` is the same array. If ``wide``, ``source`` is the
-    data with columns of unit length, and ``table`` has room for the active variables' correlations.
+    In a short row every variable is a candidate, and the table of their correlations is ``source``.
+    From row ``screened_from`` on, it is ``gathered``. Variable k is itself a candidate, at ``own``.
     """
-    active, rows, ranked, counting = lists[0], lists[1], lists[2], lists[3]
     most = len(factor) - LANES
     for row in range(states.shape[1]):
         k = first + row
-        own = most if wide else k
-        if wide:
-            _correlate(source, k, counting, work, table, own, k + 1)
-            table[own, k] = 1.0
-        for j in range(0, k + 1, LANES):
-            store(work, BASE, j, load(table, own, j))
-            store(work, SLOPE, j, spread(0.0))
-            store(work, BOUND, j, spread(math.inf))
-        for j in range(k):
-            if len(rules) == 0 or rules[row, j] == FREE:
-                work[BOUND, j] = weights[j]
-        size = stop = steps = 0
-        waiting = k if len(rules) else 0
-        h = drift = 0.0
-        while stop < len(lambdas):
-            # Required parents enter first, with no penalty, while h is still 0.
-            waiting -= 1
-            if waiting >= 0 and (rules[row, waiting] != REQUIRED or size == most):
-                continue
-            entering, place, pull = waiting, -1, 0.0
-            if waiting < 0:
-                h_in, entering = _next_entry(work, k, 1e-13 + drift)
-                h_out, place, length = _next_exit(work, size, h)
-                knot = max(h_in, h_out)
-                h = min(h, knot) if steps else knot
-                drift += 4e-16 * (1 + length)
-                steps += 1
-                # Ties can send the steps round in a circle. The rest of the row is then left to be repaired.
-                if steps > 100 + 50 * most or (size == most and h_in > h_out):
-                    h = 0.0
-                polished = False
-                while stop < len(lambdas):
-                    wanted, diagonal = _level(estimator, lambdas[stop], weights[k], work, k, size)
-                    if wanted < h * (1 - 1e-12):
-                        break
-                    residual = drift + _write(
-                        work,
-                        active,
-                        ranked,
-                        size,
-                        k,
-                        wanted,
-                        diagonal,
-                        scale,
-                        values,
-                        columns,
-                        ends,
-                        stop,
-                        row,
-                    )
-                    if residual * 2 * (1 if estimator == SPARSE_DAG else diagonal) < TOLERANCE:
-                        states[stop, row] = CERTIFIED
-                    elif not polished:
-                        drift = _polish(table, own, rows, active, factor, size, work, k)
-                        polished = True
-                        continue
-                    else:
-                        states[stop, row] = UNCERTIFIED if diagonal < math.inf else COLLAPSED
-                    stop += 1
-                if stop == len(lambdas):
+        screened = k >= screened_from
+        table, target, own, outer = (gathered, len(gathered) - 1, 0, k) if screened else (source, k, k, 0)
+        count = _open_row(k, rules, row, weights, screened, work, lists, most)
+        if screened:
+            screening.correlate(source, wide, k, lists, CANDIDATE, count, table, target)
+            table[target, own] = 1.0
+        # Not a constant 0, for which numba would compile every callee a second time.
+        size = stop = steps = waiting = k - k
+        h, drift, survey_due = 0.0, 0.0, math.inf
+        restart, surveyed, polished = True, False, False
+        while True:
+            if restart or stop == len(lambdas):
+                segment.clear(table, target, factor, work, lists, size, count)
+                if not restart:
                     break
-                if h_in > h_out:
-                    place, pull = -1, math.copysign(weights[entering], work[BASE, entering])
-            if place >= 0:
-                drift += abs(work[START, place] - h * work[SPEED, place])
-                work[BOUND, active[place]] = weights[active[place]]
-                _leave(factor, work, active, rows, ranked, size, place)
+                size, steps, waiting, h, drift = 0, 0, count if len(rules) else 0, 0.0, 0.0
+                restart, surveyed = False, not screened
+
+            waiting -= 1
+            if waiting >= 0:  # Required parents enter first, with no penalty.
+                if waiting == own or rules[row, lists[CANDIDATE, waiting]] != REQUIRED or size == most:
+                    continue
+                entering, pull, leaving = waiting, 0.0, -1
+            else:
+                h_in, entering = segment.next_entry(work, BOUND, count, NO_VARIANCE + drift)
+                h_out, leaving, rounding = segment.next_exit(work, size, h)
+                knot, leaving = (h_in, -1) if h_in > h_out else (h_out, leaving)
+                knot = h if steps and h < knot else knot
+                # Ties can send the steps round in a circle. The rest of the row is then left to be repaired.
+                if steps > 100 + 50 * most or (size == most and leaving < 0):
+                    knot = 0.0
+                wanted, diagonal = _level(estimator, lambdas[stop], weights[k], work, own, size)
+
+                if not surveyed and (knot < survey_due or not wanted < knot * JUST_BELOW):
+                    screening.survey(source, wide, k, work, lists, size)
+                    # If a variable should have entered already, go over the path again with it.
+                    restart = bool(steps) and segment.excess(work, OUTER_BOUND, k, h) > 1e-12 + drift
+                    h_in = segment.next_entry(work, OUTER_BOUND, k, NO_VARIANCE + drift)[0]
+                    knot = h if restart or (steps and h < h_in) else h_in if h_in > knot else knot
+                    count = screening.admit(source, wide, k, table, work, lists, size, count, knot)
+                    surveyed, survey_due = True, survey_due if restart else knot * screening.AHEAD
+                    continue
+
+                while stop < len(lambdas) and not wanted < knot * JUST_BELOW:
+                    breach = drift + rounding + segment.excess(work, BOUND, count, wanted)
+                    breach += segment.excess(work, OUTER_BOUND, outer, wanted)
+                    breach += _write(
+                        work, lists, size, own, wanted, diagonal, scale, values, columns, ends, stop, row
+                    )
+                    certified = 2 * breach * (1 if estimator == SPARSE_DAG else diagonal) < TOLERANCE
+                    if certified or polished:
+                        failure = UNCERTIFIED if diagonal < math.inf else COLLAPSED
+                        states[stop, row], stop, polished = (
+                            CERTIFIED if certified else failure,
+                            stop + 1,
+                            False,
+                        )
+                    else:
+                        segment.polish(table, target, factor, work, lists, size, count)
+                        screening.survey(source, wide, outer, work, lists, size)
+                        drift, polished = 0.0, True
+                    if stop < len(lambdas):
+                        wanted, diagonal = _level(estimator, lambdas[stop], weights[k], work, own, size)
+                if stop == len(lambdas):
+                    continue
+                h, steps, drift, surveyed = knot, steps + 1, drift + rounding, not screened
+                pull = math.copysign(work[BOUND, entering], work[BASE, entering])
+
+            if leaving >= 0:
+                drift += abs(work[START, leaving] - h * work[SPEED, leaving])
+                segment.leave(factor, work, lists, size, leaving)
                 size -= 1
             else:
-                work[BOUND, entering] = math.inf
-                _enter(table, factor, work, active, rows, ranked, size, entering, pull)
-                if wide:
-                    _correlate(source, entering, counting, work, table, rows[size], k + 1)
+                segment.enter(table, factor, work, lists, size, entering, pull)
+                if screened:
+                    parent, into = lists[PARENT, size], lists[TABLE_ROW, size]
+                    screening.correlate(source, wide, parent, lists, CANDIDATE, count, table, into)
                 else:
-                    rows[size] = entering
+                    lists[TABLE_ROW, size] = entering
                 size += 1
             if waiting >= 0:
-                drift = _polish(table, own, rows, active, factor, size, work, k)
+                segment.polish(table, target, factor, work, lists, size, count)
             else:
-                _turn(table, rows, size, work, k, h)
-        for j in range(0, size + 1, LANES):
-            for vector in range(START, SOLVED + 1):
-                store(work, vector, j, spread(0.0))
-            for i in range(j, size):
-                store(factor, i, j, spread(0.0))
+                segment.turn(table, work, lists, size, count, h)
 
 
 @inner
-def _correlate(
-    data: Floats, j: int, counting: Ints, work: Floats, table: Floats, into: int, width: int
-) -> None:
-    for i in range(len(data)):
-        work[SAMPLE, i] = data[i, j]
-    combine(data, counting, len(data), work, SAMPLE, table, into, width)
+def _open_row(
+    k: int,
+    rules: NDArray[np.int8],
+    row: int,
+    weights: Floats,
+    screened: bool,
+    work: Floats,
+    lists: Ints,
+    most: int,
+) -> int:
+    """Set the bounds and the first candidates, and count them."""
+    bounds, count = (OUTER_BOUND, 1) if screened else (BOUND, k + 1)
+    for j in range(k + LANES):
+        work[BOUND, j], lists[CANDIDATE, j] = math.inf, j
+    for j in range(k):
+        work[bounds, j] = weights[j]
+    for j in range(k, k + LANES):
+        work[bounds, j] = math.inf
+    for j in range(k if len(rules) else 0):
+        if rules[row, j] != FREE:
+            work[bounds, j] = math.inf
+        if rules[row, j] == REQUIRED and screened:
+            lists[CANDIDATE, count] = j
+            count += 1
+    if screened:
+        lists[CANDIDATE, 0] = k
+        for i in range(most):
+            lists[TABLE_ROW, i] = i
+    return count
 
 
 @inner
-def _next_entry(work: Floats, k: int, noise: float) -> tuple[float, int]:
-    """The largest h at which an inactive variable's covariance with the residual meets its bound."""
-    zero = best = where = spread(0.0)
-    for j in range(0, k, LANES):
-        base, slope, bound = load(work, BASE, j), load(work, SLOPE, j), load(work, BOUND, j)
-        closing = bound - if_greater(base, zero, slope, zero - slope)
-        # A copy of an active variable rides on its bound, and must stay out.
-        h = if_greater(closing, bound * spread(1e-11), magnitude(base) / closing, zero)
-        h = if_greater(magnitude(base), spread(noise), h, zero)
-        where, best = if_greater(h, best, count_from(j), where), if_greater(h, best, h, best)
-    top = largest(best)
-    return top, int(-largest(if_greater(spread(top), best, spread(-math.inf), zero - where)))
-
-
-@inner
-def _next_exit(work: Floats, size: int, now: float) -> tuple[float, int, float]:
-    """The largest h at which a weight falls to 0, and its place. Also the scale of rounding errors."""
-    zero = best = where = length = spread(0.0)
-    for i in range(0, size, LANES):
-        start, speed = load(work, START, i), load(work, SPEED, i)
-        h = if_greater(zero, load(work, PULL, i) * start, start / speed, zero)
-        where, best = if_greater(h, best, count_from(i), where), if_greater(h, best, h, best)
-        length = length + magnitude(start) + spread(now) * magnitude(speed)
-    top = largest(best)
-    return top, int(largest(if_greater(spread(top), best, zero, where))), total(length)
-
-
-@inner
-def _level(estimator: int, lam: float, weight: float, work: Floats, k: int, size: int) -> tuple[float, float]:
+def _level(
+    estimator: int, lam: float, weight: float, work: Floats, own: int, size: int
+) -> tuple[float, float]:
     """The h that λ asks for, were this segment to reach it, and ``L_kk`` there: infinite on a collapse."""
-    rest = work[BASE, k] if work[BASE, k] > NO_VARIANCE else 0.0
+    rest = work[BASE, own] if work[BASE, own] > NO_VARIANCE else 0.0
     if estimator == CSCS:
-        gain = lam * work[SLOPE, k]
+        gain = lam * work[SLOPE, own]
         root = (gain + math.sqrt(gain * gain + 16 * rest)) / 4
         return lam * root / 2, 1 / root
     if estimator == SPARSE_DAG:
@@ -211,17 +207,16 @@ def _level(estimator: int, lam: float, weight: float, work: Floats, k: int, size
     for i in range(size):
         curve += work[PULL, i] * work[SPEED, i]
     lam /= weight
-    variance = 2 * rest / (1 + math.sqrt(abs(1 - lam * lam * curve * rest)))
+    variance = 2 * rest / (1 + math.sqrt(abs(1 - lam * curve * rest * lam)))
     return lam * variance / 2, 1 / math.sqrt(variance)
 
 
 @inner
 def _write(
     work: Floats,
-    active: Ints,
-    ranked: Ints,
+    lists: Ints,
     size: int,
-    k: int,
+    own: int,
     h: float,
     diagonal: float,
     scale: Floats,
@@ -231,117 +226,23 @@ def _write(
     stop: int,
     row: int,
 ) -> float:
-    """Write the row at h in the data's units, and return its largest breach of the lasso's KKT conditions."""
-    level, worst = spread(h), spread(0.0)
-    for j in range(0, k, LANES):
-        over = magnitude(load(work, BASE, j) + level * load(work, SLOPE, j)) - level * load(work, BOUND, j)
-        worst = if_greater(over, worst, over, worst)
+    """Write the row at h in the data's units, and return how far its entries breach their KKT conditions."""
     # ``_level`` rounds a tiny residual variance to 0, which the diagonal's condition feels.
-    breach = largest(worst) + (0.0 if work[BASE, k] > NO_VARIANCE else abs(work[BASE, k]))
-    dropped = 0.0
+    breach, dropped = 0.0 if work[BASE, own] > NO_VARIANCE else abs(work[BASE, own]), 0.0
+    # Unsigned indices spare numba the test for negative ones.
     end = np.uint64(ends[stop, row])
     for rank in range(size):
-        i = np.uint64(ranked[rank])
-        j = np.uint64(active[i])
+        i = np.uint64(lists[RANKED, rank])
+        j, parent = np.uint64(lists[ACTIVE, i]), np.uint64(lists[PARENT, i])
         off = abs(work[BASE, j] + h * (work[SLOPE, j] - work[PULL, i]))
         breach = breach if breach > off else off
         beta = work[START, i] - h * work[SPEED, i]
         if work[PULL, i] and beta * math.copysign(1.0, work[PULL, i]) < 1e-14:
             dropped += abs(beta)
         else:
-            values[stop, end], columns[stop, end] = -beta * diagonal * scale[j], j
+            values[stop, end], columns[stop, end] = -beta * diagonal * scale[parent], parent
             end += np.uint64(1)
+    k = lists[CANDIDATE, own]
     values[stop, end], columns[stop, end] = diagonal * scale[k], k
     ends[stop, row + 1] = end + np.uint64(1)
     return breach + dropped
-
-
-@inner
-def _enter(
-    table: Floats,
-    factor: Floats,
-    work: Floats,
-    active: Ints,
-    rows: Ints,
-    ranked: Ints,
-    size: int,
-    j: int,
-    pull: float,
-) -> None:
-    """Make j active and set NEXT_SPEED.
-
-    Where the active variables all but explain j, the floor on the pivot makes it push one of them out.
-    """
-    for i in range(size):
-        work[GIVEN, i] = table[rows[i], j]
-    unexplained = max(1 - solve(factor, size, work, GIVEN, SOLVED), NO_VARIANCE)
-    work[SOLVED, size] = -1.0
-    length, step = spread(-1 / math.sqrt(unexplained)), spread((work[SLOPE, j] - pull) / unexplained)
-    for i in range(0, size + 1, LANES):
-        store(factor, size, i, length * load(work, SOLVED, i))
-        store(work, NEXT_SPEED, i, load(work, SPEED, i) + step * load(work, SOLVED, i))
-    active[size], work[PULL, size] = j, pull
-    rank = size
-    while rank and active[ranked[rank - 1]] > j:
-        ranked[rank] = ranked[rank - 1]
-        rank -= 1
-    ranked[rank] = size
-
-
-@inner
-def _leave(
-    factor: Floats, work: Floats, active: Ints, rows: Ints, ranked: Ints, size: int, place: int
-) -> None:
-    """Close the gap at ``place`` and set NEXT_SPEED."""
-    remove(factor, size, place, work, SOLVED)
-    for i in range(place, size - 1):
-        active[i], rows[i], rows[i + 1] = active[i + 1], rows[i + 1], rows[i]
-    for i in range(place, size, LANES):
-        for vector in range(START, PULL + 1):
-            store(work, vector, i, load(work, vector, i + 1))
-    kept = 0
-    for rank in range(size):
-        i = ranked[rank]
-        ranked[kept] = i - (i > place)
-        kept += i != place
-    work[GIVEN, size - 1] = work[SOLVED, size - 1] = 0.0
-    solve(factor, size - 1, work, PULL, NEXT_SPEED)
-
-
-@inner
-def _turn(table: Floats, rows: Ints, size: int, work: Floats, k: int, h: float) -> None:
-    """Go on at NEXT_SPEED from the knot h.
-
-    The slope comes afresh from the correlations, so BASE and SLOPE stay true to START and SPEED however
-    inexact the factor is. That is what makes them a certificate.
-    """
-    combine(table, rows, size, work, NEXT_SPEED, work, NEXT_SLOPE, k + 1)
-    knot = spread(h)
-    for j in range(0, k + 1, LANES):
-        slope = load(work, NEXT_SLOPE, j)
-        store(work, BASE, j, load(work, BASE, j) + knot * (load(work, SLOPE, j) - slope))
-        store(work, SLOPE, j, slope)
-    for i in range(0, size, LANES):
-        speed = load(work, NEXT_SPEED, i)
-        store(work, START, i, load(work, START, i) + knot * (speed - load(work, SPEED, i)))
-        store(work, SPEED, i, speed)
-
-
-@inner
-def _polish(
-    table: Floats, own: int, rows: Ints, active: Ints, factor: Floats, size: int, work: Floats, k: int
-) -> float:
-    """Refine the segment against the correlations themselves. Returns the rounding that is left."""
-    for round_ in range(3):
-        combine(table, rows, size, work, SPEED, work, SLOPE, k + 1)
-        combine(table, rows, size, work, START, work, BASE, k + 1)
-        for j in range(0, k + 1, LANES):
-            store(work, BASE, j, load(table, own, j) - load(work, BASE, j))
-        for vector in range(START, SPEED + 1 if round_ < 2 else START):
-            for i in range(size):
-                j = active[i]
-                work[GIVEN, i] = work[BASE, j] if vector == START else work[PULL, i] - work[SLOPE, j]
-            solve(factor, size, work, GIVEN, SOLVED)
-            for i in range(0, size, LANES):
-                store(work, vector, i, load(work, vector, i) + load(work, SOLVED, i))
-    return 4e-16 * (1 + _next_exit(work, size, 0.0)[2])

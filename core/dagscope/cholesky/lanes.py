@@ -11,13 +11,15 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 from dagscope.arrays import Floats
 
 LANES = 8
+# Callers do not pass an intrinsic's first argument, which its annotations cannot say.
+intrinsic: Any = extending.intrinsic
 
 
 def padded_zeros(rows: int, columns: int) -> Floats:

@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 
 from dagscope.arrays import Floats
 from dagscope.cholesky.homotopy import CERTIFIED, COLLAPSED, SPARSE_CHOLESKY
-from dagscope.cholesky.problem import Problem, Rules, prepare
+from dagscope.cholesky.problem import Problem, Rules, is_wide, prepare
 from dagscope.cholesky.rows import Rows, solve_rows
 from dagscope.errors import InputError
 from dagscope.parallel import DEFAULT_RUNNER, Runner
@@ -108,6 +108,11 @@ def cholesky_path(
 def trace(problem: Problem, lambdas: Floats, solver: str, runner: Runner) -> CholeskyPath:
     if solver not in ("path", "descent"):
         raise InputError(f"There is no solver {solver!r}. Choose from path, descent.")
+    if lambdas[-1] == 0 and problem.size <= problem.width and problem.rules is None:
+        raise InputError(
+            f"At λ = 0 there is no estimate: the covariance of {problem.width:,} variables from "
+            f"{problem.size:,} rows is singular. Use a λ above 0."
+        )
     costs = row_seconds(problem.size, problem.width, lambdas[-1] * np.median(problem.weights), solver)
     runs = _runs(costs)
     # The dearest rows go first, so that no worker is left with a long task at the end.
@@ -132,11 +137,13 @@ def checked_lambdas(lambdas: ArrayLike) -> Floats:
 def row_seconds(size: int, width: int, lam: float, solver: str = "path") -> Floats:
     """A guess at each row's time, from how many parents noise alone would give it at λ."""
     k = np.arange(width)
-    by_chance = k * np.exp(-min(0.4 * lam * size**0.5 + lam * lam * size / 12, 50))
+    by_chance = k * np.exp(-min(0.5 * lam * size**0.5 + lam * lam * size / 10, 50))
     parents = np.minimum(k, 4 + 1 / (1 / (by_chance + 1e-9) + 1 / size))
-    passes = parents + (2 * size if width > 6000 else 0)
-    seconds = 3e-6 + parents * (2e-7 + 6e-11 * (k + 2 * parents) * passes)
-    return seconds * (100 if solver == "descent" else 1)
+    steps = parents * (2e-7 + 6e-11 * parents**2)
+    surveys = k * (
+        1e-8 + 1e-9 * parents + (6e-11 * size * np.minimum(parents, 25) if is_wide(size, width) else 0)
+    )
+    return (3e-6 + steps + surveys) * (100 if solver == "descent" else 1)
 
 
 def _runs(costs: Floats) -> list[range]:

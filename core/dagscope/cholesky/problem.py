@@ -1,6 +1,5 @@
 """Data made ready for the row solvers: standardised, with its penalties and allowed edges."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -43,7 +42,7 @@ class Rules:
 
 @dataclass(frozen=True)
 class Problem:
-    """``source`` is the padded correlation matrix or, if ``wide``, the data with columns of unit length.
+    """``source`` is the padded correlation matrix or, if ``wide``, the variables as rows of unit length.
 
     The solvers always work on standardised variables. A penalty on L in the data's own units is a
     penalty of ``weights = 1 / deviation`` there, so extreme units cost no accuracy.
@@ -65,13 +64,13 @@ class Problem:
 
     def correlations(self, rows: Ints | slice, columns: Ints | slice) -> Floats:
         if self.wide:
-            return self.source[:, rows].T @ self.source[:, columns]
+            return self.source[rows] @ self.source[columns].T
         return self.source[rows][:, columns]
 
     def blocks(self, members: Ints) -> Floats:
         """The correlations among each row of ``members``."""
         if self.wide:
-            columns = self.source.T[members]
+            columns = self.source[members]
             return columns @ columns.transpose(0, 2, 1)
         return self.source[members[:, :, None], members[:, None, :]]
 
@@ -79,7 +78,7 @@ class Problem:
         return np.where(self.constant, 0.0, (rows - self.mean) / self.deviation)
 
     def penalties(self, rows: range) -> Floats:
-        """The weight on each ``|β_j|`` of these rows: infinite where there can be no edge, 0 where there must."""
+        """The weight on each ``|β_j|`` of these rows: infinite for no edge, and 0 for a required one."""
         penalties = np.where(np.tri(len(rows), rows.stop, rows.start - 1), self.weights[: rows.stop], np.inf)
         if self.rules is not None:
             codes = self.rules.codes(rows)
@@ -100,6 +99,10 @@ class Problem:
             pulls = np.abs(self.correlations(slice(start, rows.stop), slice(rows.stop))) / penalties
             top = max(top, 2 * (pulls.max(axis=1) / self.row_factors()[rows]).max())
         return float(top)
+
+
+def is_wide(size: int, width: int) -> bool:
+    return width > max(WIDEST_GRAM, size)
 
 
 def as_table(X: ArrayLike) -> Floats:
@@ -134,15 +137,15 @@ def prepare(
     if held_out is None and constant.any():
         raise InputError(f"{_column(X, constant.argmax())} is constant. Leave it out.")
     mean = table.mean(axis=0)
-    source = padded_zeros(size, width)
-    unit = np.subtract(table, mean, out=source[:, :width])
+    wide = is_wide(size, width)
+    source = padded_zeros(width, size) if wide else padded_zeros(size, width)
+    unit = np.subtract(table, mean, out=source[:, :size].T if wide else source[:, :width])
     # Squares of very large or small units would overflow.
     reach = np.where(constant, np.inf, np.abs(unit).max(axis=0))
     unit /= reach
     length = np.sqrt(np.einsum("ij,ij->j", unit, unit)) + constant
     unit /= length
     deviation = np.where(constant, 1.0, reach * (length / np.sqrt(size)))
-    wide = width > max(WIDEST_GRAM, size)
     if not wide:
         source = np.matmul(source.T, source, out=padded_zeros(source.shape[1], width))
         np.fill_diagonal(source, 1.0)
@@ -151,5 +154,5 @@ def prepare(
 
 
 def _column(X: ArrayLike, position: np.integer) -> str:
-    names: Sequence[str] | None = getattr(X, "columns", None)
+    names = getattr(X, "columns", None)
     return f"Column {position} (counting from 0)" if names is None else f"Column {names[position]!r}"

@@ -1,7 +1,6 @@
 """A run of rows of L at every λ: traced by the homotopy, and repaired where that is not certified."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,18 +9,20 @@ from dagscope.arrays import Floats, Ints
 from dagscope.cholesky.descent import descend
 from dagscope.cholesky.homotopy import (
     CERTIFIED,
-    COLLAPSED,
     CSCS,
     SPARSE_CHOLESKY,
     TOLERANCE,
     UNCERTIFIED,
-    WORK_ROWS,
     trace_rows,
 )
 from dagscope.cholesky.lanes import LANES, padded_zeros
 from dagscope.cholesky.problem import Problem
+from dagscope.cholesky.segment import LIST_ROWS, WORK_ROWS
 
-SWEEPS = 200_000
+#: Rows shorter than this gain nothing from screening.
+SCREENED_FROM = 200
+# Descent gives a row up after this many sweeps, or multiplications.
+SWEEPS, PRODUCTS = 300_000, 2 * 10**10
 # A row as its columns, the diagonal last, and its values in the data's units.
 Row = tuple[NDArray[np.int32], Floats]
 
@@ -36,12 +37,6 @@ class Rows:
     states: NDArray[np.int8]
 
 
-def is_compiled() -> bool:
-    """Whether the kernel is loaded or in numba's cache, so that a first fit does not wait for the compiler."""
-    cache = Path(trace_rows.stats.cache_path)
-    return bool(trace_rows.signatures) or any(cache.glob("homotopy.trace_rows-*.nbi"))
-
-
 def solve_rows(job: tuple[Problem, Floats, str], rows: range) -> Rows:
     problem, lambdas, solver = job
     if solver == "descent":
@@ -53,11 +48,9 @@ def solve_rows(job: tuple[Problem, Floats, str], rows: range) -> Rows:
 def _trace(problem: Problem, lambdas: Floats, rows: range) -> Rows:
     # The rank bounds the active set, but for near copies on their way in and out.
     most = min(rows.stop, problem.size + LANES)
-    source = problem.source
-    work = padded_zeros(WORK_ROWS, max(rows.stop, problem.size * problem.wide) + 2 * LANES)
-    # Past the active set, a list still has to name real rows: ``combine`` reads them, times 0.
-    lists = np.tile(np.arange(work.shape[1]) % (most + 1 if problem.wide else rows.stop), (4, 1))
-    lists[3] = np.arange(work.shape[1]) % problem.size
+    screened_from = 0 if problem.wide else SCREENED_FROM
+    # An odd number of cache lines to a row keeps the rows out of each other's place in the cache.
+    length = LANES * (max(rows.stop, problem.size * problem.wide) // LANES + 3 | 1)
     # Room for the densest rows there can be. Pages that are never written take no memory.
     values = np.empty((len(lambdas), sum(min(k, most) + 1 for k in rows)))
     columns = np.empty(values.shape, dtype=np.int32)
@@ -70,12 +63,13 @@ def _trace(problem: Problem, lambdas: Floats, rows: range) -> Rows:
         np.empty((0, 0), dtype=np.int8) if problem.rules is None else problem.rules.codes(rows),
         problem.weights,
         1 / problem.deviation,
-        source,
+        problem.source,
         problem.wide,
-        padded_zeros(most + 1, rows.stop) if problem.wide else source,
+        screened_from,
+        padded_zeros(most + 1 if rows.stop > screened_from else 0, length),
         padded_zeros(most + LANES, most + 2 * LANES),
-        work,
-        lists,
+        padded_zeros(WORK_ROWS, length),
+        np.zeros((LIST_ROWS, length), dtype=np.int64),
         values,
         columns,
         ends,
@@ -130,7 +124,9 @@ def _descend_row(problem: Problem, penalties: Floats, start: Row) -> tuple[Row, 
         across = problem.correlations(chosen, slice(k + 1))
         part = x[chosen]
         block = np.ascontiguousarray(across[:, chosen])
-        state = descend(problem.estimator, block, penalties[chosen[:-1]], part, SWEEPS)
+        state = descend(
+            problem.estimator, block, penalties[chosen[:-1]], part, min(SWEEPS, PRODUCTS // block.size)
+        )
         x[chosen], product = part, part @ across
         variance = product @ x if problem.estimator == SPARSE_CHOLESKY else 1.0
         if state != CERTIFIED:
@@ -145,4 +141,4 @@ def _descend_row(problem: Problem, penalties: Floats, start: Row) -> tuple[Row, 
     if problem.estimator != CSCS:
         x /= np.sqrt(variance) if problem.estimator == SPARSE_CHOLESKY else problem.weights[k]
     kept = np.flatnonzero(x).astype(np.int32)
-    return (kept, x[kept] / problem.deviation[kept]), COLLAPSED if not np.isfinite(x).all() else CERTIFIED
+    return (kept, x[kept] / problem.deviation[kept]), CERTIFIED

@@ -8,7 +8,7 @@ from typing import Generic, Protocol, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dagscope.arrays import Floats
+from dagscope.arrays import Bools, Floats
 from dagscope.cholesky.path import CholeskyPath, checked_lambdas, trace
 from dagscope.cholesky.problem import Problem, Rules, as_table, prepare
 from dagscope.errors import InputError
@@ -22,9 +22,8 @@ SCORE_NAMES = {"cv": "Held-out negative log-likelihood per row", "bic": "BIC"}
 
 
 class Solved(Protocol):
-    lambdas: Floats
-    solved: int
-    failure: str
+    @property
+    def lambdas(self) -> Floats: ...
 
 
 Path = TypeVar("Path", bound=Solved)
@@ -71,12 +70,13 @@ def choose_lambda(
         path = trace(problem, grid, solver, parts[0])
         if not path.solved:
             raise InputError(path.failure)
+        scored = ~_determined(path, len(table))
         if selection == "bic":
-            return Choice(path, bic(problem, path, table))
+            return Choice(path, bic(problem, path, table, scored))
         scores = np.where(np.arange(len(grid)) < path.solved, 0.0, np.nan)
         for test, part in zip(tests, parts[1:], strict=True):
             training = prepare(table, estimator, standardize, rules, test)
-            scores += loss(training, trace(training, grid, solver, part), table[test]) / len(table)
+            scores += loss(training, trace(training, grid, solver, part), table[test], scored) / len(table)
         return Choice(path, scores)
 
     if lambdas is not None:
@@ -128,21 +128,32 @@ def stages(runner: Runner, count: int) -> list[Runner]:
     return [stage(done) for done in range(count)]
 
 
-def loss(problem: Problem, path: CholeskyPath, rows: Floats) -> Floats:
-    """The Gaussian negative log-likelihood of these rows at each λ."""
+def loss(problem: Problem, path: CholeskyPath, rows: Floats, scored: Bools) -> Floats:
+    """The Gaussian negative log-likelihood at each λ of the ``scored`` variables, given those before them."""
     centred = np.ascontiguousarray((problem.standardised(rows) * problem.deviation).T)
     losses = np.full(len(path), np.nan)
     for stop in range(path.solved):
         factor = path[stop]
-        white = (factor @ centred).ravel()
-        # The diagonal ends each row.
-        log_density = np.log(factor.data[factor.indptr[1:] - 1] / np.sqrt(2 * np.pi)).sum()
-        losses[stop] = white @ white / 2 - len(rows) * log_density
+        white = factor @ centred
+        log_densities = np.log(factor.data[factor.indptr[1:] - 1] / np.sqrt(2 * np.pi))  # Each row's last.
+        losses[stop] = (np.einsum("ij,ij->i", white, white) / 2 - len(rows) * log_densities)[scored].sum()
     return losses
 
 
-def bic(problem: Problem, path: CholeskyPath, rows: Floats) -> Floats:
-    """NaN once a variable has half as many parents as there are rows: near a perfect fit, BIC has no floor."""
-    parents = path.parent_counts
-    scores = 2 * loss(problem, path, rows) + np.log(len(rows)) * (parents + 1).sum(axis=1)
+def bic(problem: Problem, path: CholeskyPath, rows: Floats, scored: Bools) -> Floats:
+    """NaN once a variable has half as many parents as there are rows, for BIC then falls without limit."""
+    parents = path.parent_counts[:, scored]
+    scores = 2 * loss(problem, path, rows, scored) + np.log(len(rows)) * (parents + 1).sum(axis=1)
     return np.where(parents.max(axis=1) <= len(rows) / 2, scores, np.nan)
+
+
+def _determined(path: CholeskyPath, size: int) -> Bools:
+    """The copies and totals of earlier variables, known by an ``L_kk`` that grows exactly as 1/λ.
+
+    Their likelihood has no bound as λ falls, so one of them in the score would choose a complete graph.
+    """
+    last = path.solved - 1
+    if not last or path.lambdas[last] > 0.999 * path.lambdas[last - 1]:
+        return np.zeros(len(path.mean), dtype=bool)
+    before, after = (path[stop].diagonal() * path.lambdas[stop] for stop in (last - 1, last))
+    return np.isclose(before, after, rtol=1e-6, atol=0) & (path.parent_counts[last] < 0.75 * size)
