@@ -88,9 +88,9 @@ def compare_directions(dataset: Dataset, cause: str, effect: str, given: Sequenc
 
 
 def other_causes(edges: pd.DataFrame, source: str, target: str) -> list[str]:
-    """What to hold fixed to see one edge alone: the other parents of either end."""
+    """What to hold fixed to see one edge alone: the other parents of either end, in the table's order."""
     parents = edges["source"][edges["target"].isin([source, target])]
-    return sorted(set(parents) - {source, target})
+    return [name for name in dict.fromkeys(parents) if name not in (source, target)]
 
 
 def pair_scores(

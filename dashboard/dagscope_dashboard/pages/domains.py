@@ -60,11 +60,10 @@ def verdict(result: Result, edge: dict) -> str:
 
 
 def show_edge(result: Result, edge: dict) -> None:
-    adjusted, errors = (
-        st.session_state.get("domains adjusted", True),
-        st.session_state.get("domains errors", True),
-    )
-    with explained("edge") as outcome:
+    adjusted = st.session_state.get("domains adjusted", True)
+    errors = st.session_state.get("domains errors", True)
+    pair = None
+    with explained("edge"):
         pair = directions.pair_of(result, edge["source"], edge["target"], adjusted)
         key = "domains directions"
         directions.show_plots(pair, key, domain_choice.highlighted(), errors, **domain_choice.selecting(key))
@@ -90,7 +89,7 @@ def show_edge(result: Result, edge: dict) -> None:
         if "margin" in edge
         else None,
     )
-    if not outcome.failed:
+    if pair is not None:
         directions.show_scores(pair)
 
 

@@ -23,7 +23,8 @@ _MEANINGS = {
 def pair_of(result: Result, source: str, target: str, adjusted: bool = True) -> Pair:
     """The edge read both ways; if ``adjusted``, with the other causes of both ends held fixed."""
     dataset = result.dataset
-    given = other_causes(result.edges, source, target) if adjusted else []
+    # Short domains can spare rows for the strongest causes only.
+    given = other_causes(result.edges, source, target)[: dataset.sizes.min() // 3] if adjusted else []
     key = ("pair", dataset.fingerprint, source, target, tuple(given))
     return cache.cached(key, lambda _: compare_directions(dataset, source, target, given), "Reading the edge")
 
