@@ -79,9 +79,7 @@ def main() -> None:
             measured("1,000,000 calls", calls(folder, 10**6), memory=False, parse_dates=["start"]),
         ]
         print_table(["input", "pandas.read_csv", "dagscope.read", "ratio", "peak memory / numbers"], rows)
-        print(
-            f"A zip that unpacks past {limits.MAX_BYTES / 1e9:g} GB is refused in {refusal_seconds(folder):.3f} s."
-        )
+        print(f"A zip that unpacks past the limit is refused in {refusal_seconds(folder):.3f} s.")
 
 
 if __name__ == "__main__":

@@ -29,6 +29,6 @@ class Allowance:
                 f"which is past the limit of {MAX_BYTES / 1e9:g} GB."
             )
 
-    def take_cells(self, rows: int, columns: int, source: str) -> None:
-        self.cells += rows * columns
+    def take_cells(self, cells: int, source: str) -> None:
+        self.cells += cells
         require_within(self.cells, MAX_CELLS, "cells in all", source)

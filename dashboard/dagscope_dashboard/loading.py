@@ -77,12 +77,12 @@ def current() -> Attempt:
     analysis, loaded = state.analysis(), st.session_state.get("loaded")
     if loaded is None or loaded.reading.dataset is not analysis.data:
         key, data = analysis.origin.example, analysis.data
-        source, corrections = Source(analysis.title, data.fingerprint, reopened=analysis), {}
+        source = Source(analysis.title, data.fingerprint, reopened=analysis)
         # A simulated example can be made again, with all its options open.
         if key in examples.EXAMPLES and analysis.simulated and not analysis.origin.options:
             again = examples.load(key).data
             source = _example(key) if again.fingerprint == data.fingerprint else source
-        loaded = st.session_state.loaded = Attempt(source, corrections, read(data))
+        loaded = st.session_state.loaded = Attempt(source, reading=read(data))
         st.session_state.pop("attempt", None)
     return loaded
 

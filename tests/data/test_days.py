@@ -109,6 +109,29 @@ def test_counts_by_time_become_days(saved, days):
     assert_same_days(read(saved(by_time(days))).dataset, days)
 
 
+def test_a_date_and_an_hour(days):
+    hourly = days.iloc[:, ::2]
+    rows = by_time(hourly)
+    assert_same_days(
+        read(rows.assign(timestamp=rows.timestamp.dt.date, hour=rows.timestamp.dt.hour)).dataset, hourly
+    )
+
+
+def test_files_of_the_same_days_are_domains(days):
+    dataset = read({"north": by_time(days), "south": by_time(2 * days)}).dataset
+    assert dataset.domains == ("north", "south")
+    assert_array_equal(dataset.blocks[1], 2 * days)
+
+
+def test_an_export_that_changes_its_interval_loses_no_count(days):
+    rows = by_time(2 * days)
+    rows.loc[120:, "count"] //= 2
+    rows = pd.concat([rows, rows[120:].assign(timestamp=rows.timestamp + pd.Timedelta("15min"))])
+    with pytest.raises(InputError, match=r"not evenly spaced: see 07:15 .*interval=30"):
+        read(rows)
+    assert_same_days(read(rows, interval=30).dataset, 2 * days)
+
+
 def test_wider_intervals_and_fewer_hours(days):
     hourly = days.T.groupby(lambda name: f"{name[:2]}:00").sum().T
     for source in (days, by_time(days)):
@@ -126,6 +149,8 @@ def test_queues_are_added_up_or_kept_apart(days):
 def test_several_measures_by_time_stay_variables(frame):
     recording = frame.assign(timestamp=pd.date_range("2025-01-01", periods=30, freq="6h"))
     assert_array_equal(read(recording).dataset.blocks[0], frame)
+    people = recording.rename(columns={"a": "calls"}).assign(subject=np.repeat([1, 2], 15))
+    assert_array_equal(read(people).dataset.blocks[1], frame[15:])
 
 
 def test_missing_intervals_and_part_days_are_reported(days):
@@ -151,7 +176,7 @@ def test_one_row_per_call(days):
 
 @pytest.mark.parametrize("start", ["2025-03-27", "2025-10-23"])
 @pytest.mark.parametrize("style", ["%Y-%m-%d %H:%M", "%Y-%m-%dT%H:%M:%S%z", "UTC"])
-def test_clock_changes_keep_every_day_and_every_column_in_place(start, style):
+def test_clock_changes_keep_every_day_and_column_in_place(start, style):
     first = pd.Timestamp(start, tz="Europe/Berlin")
     stamps = pd.date_range(first, first + pd.DateOffset(days=7), freq="30min", inclusive="left")
     counts = 100 + 2 * stamps.hour + stamps.minute // 30 + 1000 * (stamps.day % 7)
@@ -177,7 +202,7 @@ TODAY = {
     "bare column": "600\n700\n800\n",
     "named column": "calls\n600\n700\n800\n",
     "dated row": "2025-02-03,600,700,800",
-    "row under the header": "date,07:00,07:30,08:00,08:30,09:00,09:30,10:00,10:30\n2025-02-03,600,700,800,,,,,",
+    "row under the header": "date,07:00,07:30,08:00,08:30,09:00\n2025-02-03,600,700,800,,",
     "other spelling of times": "7:00,7:30,8:00\n600,700,800",
     "times": "07:00,600\n07:30,700\n08:00,800",
     "timestamps": "timestamp,count\n2025-02-03 07:00,600\n2025-02-03 07:30,700\n2025-02-03 08:00,800",

@@ -8,13 +8,13 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from example_mirror import mirror
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.io import loadmat
 
 from dagscope import InputError, examples, learning, read
 from dagscope.examples import download
 from dagscope.graph.comparison import compare
+from example_mirror import mirror
 
 COUNTS = "\n".join(
     " ".join(map(str, row)) for row in np.random.default_rng(0).poisson(90, (30, 102))

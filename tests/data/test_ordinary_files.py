@@ -71,6 +71,7 @@ SAVED_AS = {
     "R's write.table": lambda f: csv(
         f.set_axis(map(str, range(1, 31))), index=True, index_label=False, sep=" "
     ),
+    "identifiers": lambda f: csv(f.assign(record_id=np.arange(30) ** 3 % 1013)),
     "time in seconds": lambda f: csv(f.assign(**{"Time (s)": np.arange(30) * 0.72})),
     "dates": lambda f: csv(f.set_axis(pd.date_range("2025-01-01", periods=30, name="when")), index=True),
     "comments in a column": lambda f: csv(f.assign(remark=["fine, really", None, "a\nb"] * 10)),
@@ -209,7 +210,7 @@ def test_other_encodings_are_named_not_guessed(frame, write):
     text = csv(frame.rename(columns={"a": "Größe"}))
     for encoding in ("cp1252", "utf-16"):
         path = write(text.encode(encoding))
-        with pytest.raises(InputError, match="table.csv is not UTF-8"):
+        with pytest.raises(InputError, match=r"table.csv is not UTF-8"):
             read(path)
         assert read(path, encoding=encoding).dataset.variables[0] == "Größe"
 
@@ -220,9 +221,25 @@ def test_a_row_with_a_cell_too_many_is_named(frame, write):
             read(write(with_line(csv(frame), line - 1, "1,234.5,2,3")))
 
 
-def test_a_header_that_is_one_name_short_never_shifts(frame, write):
+def test_a_header_of_the_wrong_length_never_shifts(frame, write):
     with pytest.raises(InputError, match="has 2 names, but the rows have 3 cells"):
         read(write(csv(frame).replace("a,b,c", "a,c")))
+    with pytest.raises(InputError, match="more names than the rows have cells"):
+        read(write("left " + csv(frame, sep=" ")))
+
+
+def test_comments_above_bare_numbers(frame, write):
+    numbers = csv(frame, sep=" ", header=False)
+    assert read(write('# ni_dimen = "30"\n' + numbers)).dataset.variables == ("X1", "X2", "X3")
+    path = write("# made by afni\n" + numbers)
+    assert "header=False" in read(path).notes[0]
+    assert_allclose(read(path, header=False).dataset.blocks[0], frame)
+
+
+def test_a_long_stretch_of_missing_rows_at_the_top(frame, write):
+    assert_allclose(
+        read(write(csv(pd.concat([frame * np.nan] * 3 + [frame]), na_rep="NaN"))).dataset.blocks[0], frame
+    )
 
 
 def test_the_user_can_say_where_the_table_starts(frame, write):

@@ -59,7 +59,7 @@ def test_the_fault_is_named_and_each_remedy_works(spoil, options, message, frame
 
 
 def test_a_column_of_text_in_one_file_is_refused(frame):
-    with pytest.raises(InputError, match="s2.csv, the column “b” has the text “high”"):
+    with pytest.raises(InputError, match=r"s2.csv, the column “b” has the text “high”"):
         read(files(frame, frame.assign(b="high")))
 
 

@@ -41,6 +41,7 @@ def test_numbered_subjects_in_any_row_order(labels, frame, write):
 
 def test_long_runs_of_labels_give_the_domains_under_any_name(frame):
     assert read(frame.assign(Proband=np.repeat(["z", "y"], 15))).dataset.domains == ("z", "y")
+    assert "domain='Proband'" in read(frame.assign(Proband=np.repeat([4, 2], 15))).notes[0]
 
 
 def test_a_region_called_sub_is_a_variable(frame, write):
@@ -55,7 +56,7 @@ def test_the_user_can_change_the_domain_column(frame):
     assert (by_session.domains, by_session.variables) == (("am", "pm"), ("a", "b", "c"))
     assert read(table, domain="subject,session").dataset.domains[:3] == ("1 / am", "1 / pm", "2 / am")
     assert read(table, domain="none").dataset.sizes.tolist() == [30]
-    with pytest.raises(InputError, match="no column “subjcet”. The nearest: “subject”"):
+    with pytest.raises(InputError, match=r"no column “subjcet”. The nearest: “subject”"):
         read(table, domain="subjcet")
 
 
@@ -136,7 +137,7 @@ def test_columns_are_matched_by_name_in_any_order_and_case(frame):
 
 def test_a_lacking_column_is_named_and_never_shifted(frame, write):
     paths = [write(frame.to_csv(index=False), "x.csv"), write(frame[["a", "c"]].to_csv(index=False), "y.csv")]
-    with pytest.raises(InputError, match="y.csv lacks “b”, which x.csv has.*common_columns=True"):
+    with pytest.raises(InputError, match=r"y.csv lacks “b”, which x.csv has.*common_columns=True"):
         read(paths)
     for options in ({"common_columns": True}, {"drop": ["b"]}, {"variables": ["a", "c"]}):
         assert_allclose(read(paths, **options).dataset.blocks[0], frame[["a", "c"]])

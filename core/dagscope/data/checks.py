@@ -32,7 +32,7 @@ def scaled_domains(dataset: Dataset) -> Iterator[Finding]:
     if len(dataset.blocks) > 1 and dataset.sizes.min() > 2 and all(map(_is_standardised, dataset.blocks)):
         yield Finding(
             "Every variable has variance 1 in every domain, so the data was scaled domain by domain. That "
-            "erases the changes that IB, MC, HSIC and PIC read direction from. Use unscaled data if you have it."
+            "erases the changes that IB, MC, HSIC and PIC read direction from. Use unscaled data if you can."
         )
 
 
@@ -47,11 +47,12 @@ def problems(dataset: Dataset) -> list[Finding]:
     found = list(_constant_columns(dataset))
     width = len(dataset.variables)
     if width < 2:
-        found.append(Finding("There is only one variable, and a graph needs two."))
+        found.append(Finding("There is only one variable, and a graph needs two. Give each its own column."))
     if len(dataset.domains) == 1:
         found.append(
             Finding(
-                f"There is one domain. {order_methods} need several to find directions; CSCS and forecasts do not.",
+                "There is one domain. Reading direction from changes takes several; "
+                "CSCS and forecasts need only one.",
                 (Remedy("name a column of domains", domain=...), Remedy("cut it into windows", windows=...)),
             )
         )

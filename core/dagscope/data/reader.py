@@ -15,6 +15,7 @@ from dagscope.data.parsing.sources import load_tables
 from dagscope.data.shaping import counts, days, domains
 from dagscope.data.shaping.columns import align
 from dagscope.data.shaping.names import all_columns, require_known, respelled, unify_names, without_strangers
+from dagscope.data.shaping.pivot import pivoted
 from dagscope.data.shaping.preparation import prepare
 from dagscope.data.table import Table, numbered
 
@@ -80,13 +81,13 @@ def read(source: Any, **options: Any) -> Reading:
     dated = list(dict.fromkeys(name for table in tables for name in label_rows(table, chosen, log)))
     domain = domains.chosen_columns(tables, chosen)
     if counting := counts.find_counting(tables, dated, chosen, log):
-        tables = [counts.joined(tables, counting)]
+        tables = counts.joined(tables, counting, log)
     elif chosen.domain is None:
         domain = domains.obvious_column(tables, chosen, log)
     if domain:
         tables = domains.split(tables, domain, log)
     if counting:
-        tables = [counts.pivoted(table, counting, dated, chosen, log) for table in tables]
+        tables = [pivoted(table, counting, dated, chosen, log) for table in tables]
         # Intervals that only some queues have are gaps like any other.
         chosen = replace(chosen, common_columns=True)
 
@@ -172,4 +173,6 @@ def _prepared_again(dataset: Dataset, options: ReadOptions, log: Log) -> Reading
 def _summary(table: Table) -> FileSummary:
     head = table.rows(np.arange(min(PREVIEW_ROWS, len(table.values))))
     head.keep(table.columns[:PREVIEW_COLUMNS])
-    return FileSummary(table.source, table.form, table.has_header, *table.values.shape, head)
+    return FileSummary(
+        table.source, table.form, table.has_header, len(table.values), len(table.columns), head
+    )

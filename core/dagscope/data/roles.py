@@ -4,42 +4,19 @@ import re
 
 from dagscope.data.options import ReadOptions
 
+_PEOPLE = "domain|subject|subj|sub|participant|patient|person"
+_SETTINGS = "environment|env|session|ses|condition|cond|experiment|regime|context|scan|run|site|cohort|batch"
 #: The likeliest first.
-DOMAIN_WORDS = [
-    "domain",
-    "subject",
-    "subj",
-    "sub",
-    "participant",
-    "patient",
-    "person",
-    "environment",
-    "env",
-    "session",
-    "ses",
-    "condition",
-    "cond",
-    "experiment",
-    "regime",
-    "context",
-    "scan",
-    "run",
-    "site",
-    "cohort",
-    "batch",
-    "group",
-    "dataset",
-    "id",
-    "block",
-    "trial",
-    "day",
-]
-_DOMAIN = re.compile(rf"({'|'.join(DOMAIN_WORDS)})s?[ _.-]?(?:id|no|nr|num|number|name|label|#)?\.?", re.I)
+_DOMAIN_WORDS = f"{_PEOPLE}|{_SETTINGS}|group|dataset|id|block|trial|day"
+_DOMAIN = re.compile(rf"({_DOMAIN_WORDS})s?[ _.-]?(?:id|no|nr|num|number|name|label|#)?\.?", re.I | re.A)
 DATE = re.compile(r"(?:.*[ _.])?(?:date|datum|day|datetime|time|timestamp)", re.I)
+HOUR = re.compile(r"hour|hr|stunde|hour[ _]of[ _]day", re.I)
+IDENTIFIER = re.compile(r"(?:.*[ _.])?(?:id|Id|ID)|.*[a-z](?:Id|ID)")
 COUNTER = re.compile(
     r"(?:|t|tr|time|times|zeit|timestamp|timepoint|datetime|date|datum|day|year|month|week|second|seconds|"
     r"minute|minutes|onset|index|idx|id|row|n|no|nr|#|obs|frame|volume|vol|scan|sample|step|counter|trial|"
-    r"interval|unnamed: \d+|\.\.\.1|x|level_0)(?:[ _.]?(?:id|no|number|index|point|s|sec|ms|min|\(.*\)|\[.*\]))?",
+    r"interval|unnamed: \d+|\.\.\.1|x|level_0)"
+    r"(?:[ _.]?(?:id|no|number|index|point|s|sec|ms|min|\(.*\)|\[.*\]))?",
     re.I,
 )
 COUNT = re.compile(
@@ -51,7 +28,12 @@ SUMMARY = re.compile(r"(?:grand |sub-? ?)?(?:totals?|sum|summe|gesamt|mean|avera
 
 def domain_rank(name: str) -> int | None:
     found = _DOMAIN.fullmatch(name)
-    return DOMAIN_WORDS.index(found[1].lower()) if found and found[1].lower() in DOMAIN_WORDS else None
+    return _DOMAIN_WORDS.split("|").index(found[1].lower()) if found else None
+
+
+def names_people(name: str) -> bool:
+    found = _DOMAIN.fullmatch(name)
+    return found is not None and found[1].lower() in _PEOPLE.split("|")
 
 
 def may_name_domains(name: str, options: ReadOptions) -> bool:

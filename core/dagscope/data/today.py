@@ -16,6 +16,7 @@ from dagscope.data.parsing.sources import load_tables
 from dagscope.data.reader import Reading
 from dagscope.data.shaping import counts, days
 from dagscope.data.shaping.columns import require_numbers
+from dagscope.data.shaping.pivot import pivoted
 from dagscope.data.shaping.preparation import last_row, transform_in_place
 from dagscope.data.table import Table, numbered
 
@@ -27,8 +28,9 @@ _ANY_DAY = pd.Timestamp("2000-01-03")
 def read_today(source: Any, dataset: Dataset, **options: Any) -> Reading:
     """A reading whose ``unfinished_row`` has ``dataset``'s intervals and transform.
 
-    ``source`` holds raw counts: a list, or a file of one row with or without a header and a date, one column, ``time,count`` or
-    ``timestamp,count`` rows, or one row per call. Of several days, the last is taken.
+    ``source`` holds raw counts: a list, or a file of one row with or without a header and a date, one
+    column, ``time,count`` or ``timestamp,count`` rows, or one row per call.
+    Of several days, the last is taken.
     """
     chosen, log = ReadOptions.of({name: options.get(name) for name in _SHARED}), Log()
     chosen = replace(chosen, transpose=False)
@@ -99,7 +101,7 @@ def _pivoted(
         counting = counts.Counting(numeric[0] if numeric else None)
     if counting.column is None and not step:
         raise DataError("The history's columns are not times of day, so calls cannot be counted into them.")
-    row = counts.pivoted(table, counting, dated, replace(options, interval=step, hours="00:00-24:00"), Log())
+    row = pivoted(table, counting, dated, replace(options, interval=step, hours="00:00-24:00"), Log())
     if counting.column is None:
         # The interval of the latest call is still running.
         latest = stamps.max().hour * 60 + stamps.max().minute
@@ -133,9 +135,7 @@ def _aligned(table: Table, dataset: Dataset, log: Log) -> Table:
         if len(given) > len(names):
             raise DataError(f"Today has {len(given)} counts, but a day has only {len(names)} intervals.")
         values = np.concatenate([given, np.full(len(names) - len(given), np.nan)])
-        log.add(
-            f"Today's {counted(len(given), 'count')} were read in order, from “{names[0]}” to “{names[len(given) - 1]}”."
-        )
+        log.add(f"Today's counts were read in order, from “{names[0]}” to “{names[len(given) - 1]}”.")
     if np.isnan(values).all():
         raise DataError(f"{table.source} has no count for any of the intervals {listing(names, 4)}.")
     return replace(table, columns=names, values=np.array([values], dtype=float))

@@ -54,7 +54,7 @@ EXAMPLES = {
     ),
     "call-centre": Example(
         "Call centre",
-        "239 days of calls in 102 ten-minute intervals, taken to start at 07:00. The data of the CSCS slides.",
+        "239 days of calls in 102 ten-minute intervals, taken to start at 07:00, as in the CSCS slides.",
         "Syed Rahman, shr264/Rcode",
         "None stated",
         "cscs",

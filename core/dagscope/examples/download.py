@@ -36,12 +36,13 @@ def folder() -> Path:
 
 
 def fetch(key: str, runner: Runner = DEFAULT_RUNNER) -> list[Path]:
-    """The example's files. Those that are absent or damaged are downloaded; none is kept unless it is whole."""
+    """The example's files. An absent or damaged one is downloaded, and kept only if it arrives whole."""
     import pooch
     import requests
 
     pooch.get_logger().setLevel(logging.WARNING)
-    files, paths = registry(key), []
+    files = registry(key)
+    paths: list[Path] = []
     for name, (digest, address) in files.items():
         runner.report(len(paths) / len(files), f"Downloading {name}")
         host, target = urlsplit(address).netloc or address, folder() / name
@@ -49,7 +50,8 @@ def fetch(key: str, runner: Runner = DEFAULT_RUNNER) -> list[Path]:
             downloader = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS, chunk_size=2**16)
             pooch.retrieve(address, f"sha256:{digest}", target.name, target.parent, downloader=downloader)
         except requests.HTTPError as error:
-            cause = f"{host} answered {error.response.status_code} for {name}. Try again later."
+            status = getattr(error.response, "status_code", "an error")
+            cause = f"{host} answered {status} for {name}. Try again later."
         except requests.exceptions.ChunkedEncodingError:
             cause = f"The download of {name} was cut off. Try again."
         except requests.RequestException:
@@ -57,7 +59,7 @@ def fetch(key: str, runner: Runner = DEFAULT_RUNNER) -> list[Path]:
         except ValueError:
             cause = f"{name} arrived damaged or changed (its SHA-256 differs), and was discarded. Try again."
         except OSError as error:
-            cause = f"{target.parent} cannot be written to ({error.strerror}). Set {FOLDER_VARIABLE} to a folder that can."
+            cause = f"{folder()} cannot be written to ({error.strerror}). Set {FOLDER_VARIABLE} to another."
         else:
             paths.append(target)
             continue

@@ -140,9 +140,7 @@ class Controls:
         values = list(labels)
         # The browser reports a choice by its label, so other labels need another widget.
         key = f"reader {option} {hash(tuple(labels.values()))}"
-        bound = state.bound(
-            key, values.index(value), lambda at: loading.correct(**{option: values[at]})
-        )
+        bound = state.bound(key, values.index(value), lambda at: loading.correct(**{option: values[at]}))
         st.selectbox(
             label, range(len(values)), format_func=lambda at: labels[values[at]], help=_HELP[option], **bound
         )

@@ -17,7 +17,7 @@ from dagscope.data.roles import may_name_domains
 from dagscope.data.table import Cells, Table, numbered
 
 MISSING = re.compile(
-    r"|[-–—.?]|--+|-?nan|nat|n/?a|n\.a\.?|<na>|null|none|missing|#(n/a|div/0|value|ref|num|name|null)[!?]?",
+    r"|[-–—.?*]|--+|-?nan|nat|n/?a|n\.a\.?|<na>|null|none|missing|#(n/a|div/0|value|ref|num|name|null)[!?]?",
     re.IGNORECASE,
 )
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\.?)?"

@@ -42,15 +42,21 @@ def label_rows(table: Table, options: ReadOptions, log: Log) -> list[str]:
     for dated in dict.fromkeys(first + known):
         if (stamps := _stamps(table, dated, options, log)) is not None:
             break
-    clocked = next((name for name in dict.fromkeys(first + known) if _holds(CLOCK, table, name)), None)
     if stamps is None:
         return []
     table.labels = stamps.rename(dated)
-    if clocked is None or not (stamps.dropna() == stamps.dropna().normalize()).all():
+    if not (stamps.dropna() == stamps.dropna().normalize()).all():
         return [dated]
-    minutes = _mapped(table.texts[clocked], lambda texts: np.array([minutes_of(text) for text in texts]))
-    table.labels = (stamps + pd.to_timedelta(np.round(minutes * 60), unit="s")).rename(dated)
-    return [dated, clocked]
+    for name in dict.fromkeys(first + known):
+        if _holds(CLOCK, table, name):
+            minutes = _mapped(table.texts[name], lambda texts: np.array(list(map(minutes_of, texts))))
+        elif roles.HOUR.fullmatch(name) and np.isin(table.column(name), range(25)).all():
+            minutes = 60 * table.column(name)
+        else:
+            continue
+        table.labels = (stamps + pd.to_timedelta(np.round(minutes * 60), unit="s")).rename(dated)
+        return [dated, name]
+    return [dated]
 
 
 def _holds(pattern: re.Pattern[str], table: Table, name: str) -> bool:
@@ -68,8 +74,9 @@ def _mapped(cells: Cells, convert: Callable[[list[str]], Floats]) -> Floats:
 
 def _stamps(table: Table, name: str, options: ReadOptions, log: Log) -> pd.DatetimeIndex | None:
     if name not in table.worded:
-        by_name = roles.DATE.fullmatch(name) or name == options.time
-        return _from_numbers(table.column(name), name, options, log) if by_name else None
+        if name != options.time and not (roles.DATE.fullmatch(name) and _is_ordered(table.column(name))):
+            return None
+        return _from_numbers(table.column(name), name, options, log)
     cells = table.texts[name]
     if cells.dtype.kind == "M":
         return pd.DatetimeIndex(cells)
@@ -92,6 +99,12 @@ def _stamps(table: Table, name: str, options: ReadOptions, log: Log) -> pd.Datet
         parts[1].fillna("0:00").to_numpy(), lambda clocks: np.array(list(map(minutes_of, clocks)))
     )
     return days + pd.to_timedelta(np.round(minutes * 60), unit="s")
+
+
+def _is_ordered(numbers: Floats) -> bool:
+    """Dates mostly run one way. A reaction time, or calls per day, does not."""
+    rises, falls = np.sum(numbers[1:] >= numbers[:-1]), np.sum(numbers[1:] <= numbers[:-1])
+    return int(max(rises, falls)) >= 0.8 * len(numbers) - 1
 
 
 def _days(texts: list[str], name: str, options: ReadOptions, log: Log) -> pd.DatetimeIndex:

@@ -22,6 +22,7 @@ from dagscope.data.table import Table, column_names, unnamed
 
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
 _BLANK = re.compile(r'[\s,;|"]*')
+_DIGIT = re.compile(r"\d")
 _LONGEST_LINE = 40 * limits.MAX_VARIABLES
 
 
@@ -72,10 +73,20 @@ def _read(
     separator = _named_separator(options.separator) if options.separator else _find_separator(lines)
     rows = _Rows(lines, separator)
     layout = find_layout(rows, source, options, log)
+    if (
+        separator == " "
+        and len(rows) > 2
+        and layout.named > max(len(rows[layout.start]), *map(len, sample_of(rows)))
+    ):
+        raise DataError(
+            f"In {source} the header has more names than the rows have cells. "
+            "Put quotes around names that hold a space.",
+            Remedy("say where the table starts", skip_rows=...),
+        )
     if not (options.transpose or layout.labelled_rows):
         limits.require_within(layout.width, limits.MAX_VARIABLES, "columns", source)
     allowance.take_cells(
-        int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))), layout.width, source
+        int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))) * layout.width, source
     )
 
     names = column_names(layout.header or list(map(unnamed, range(layout.width))), source, log)
@@ -110,7 +121,7 @@ def _head(text: TextIO, source: str, skip_rows: int) -> dict[int, str]:
             line, number = line + text.readline(_LONGEST_LINE), number + 1
         if first >= skip_rows and not _BLANK.fullmatch(line):
             head[first] = line.rstrip("\n")
-            rows += not line.startswith("#")
+            rows += not line.startswith("#") and (number > 5000 or _DIGIT.search(line) is not None)
     return head
 
 

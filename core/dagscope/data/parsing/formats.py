@@ -29,7 +29,7 @@ class Formats:
     allowance: limits.Allowance
 
     def frame(self, frame: pd.DataFrame, source: str, form: str = "data frame") -> list[Table]:
-        self.allowance.take_cells(*frame.shape, source)
+        self.allowance.take_cells(frame.size, source)
         index = frame.index
         if any(index.names) or index.dtype.kind not in "iuf":
             levels = [name if name not in frame.columns else None for name in index.names]
@@ -45,8 +45,8 @@ class Formats:
             return self.frame(frame if array.dtype.names else frame.rename(columns=unnamed), source, form)
         if array.ndim not in (2, 3) or array.dtype.kind not in "fiub" or not array.size:
             raise NoNumbers(
-                f"{source} has the shape {array.shape} and the type {array.dtype}. It must hold real numbers, "
-                "as rows x variables or domains x rows x variables."
+                f"{source} has the shape {array.shape} and the type {array.dtype}. It must hold real "
+                "numbers, as rows x variables or domains x rows x variables."
             )
         if array.ndim == 3:
             limits.require_within(len(array), limits.MAX_DOMAINS, "domains", source)
@@ -54,7 +54,7 @@ class Formats:
             shape = " x ".join(map(str, array.shape))
             self.log.add(f"The {shape} array was read as domains x {axes}.")
             return self._several({f"D{e + 1}": block for e, block in enumerate(array)}, source, form)
-        self.allowance.take_cells(*array.shape, source)
+        self.allowance.take_cells(array.size, source)
         names = list(map(unnamed, range(array.shape[1])))
         values = np.array(np.ma.filled(array.astype(float, copy=False), np.nan), order="C")
         table = Table(source, names, values, numbered(len(array)), form=form)
@@ -112,7 +112,7 @@ class Formats:
                     )
 
     def _sheet(self, cells: list[list[Any]], source: str) -> Table:
-        self.allowance.take_cells(len(cells), len(cells[0]), source)
+        self.allowance.take_cells(len(cells) * len(cells[0]), source)
         grid = np.array(cells, dtype=object)
         filled = grid != ""
         grid = np.where(filled, grid, None)[:, filled.any(axis=0)]  # type: ignore[call-overload]

@@ -61,12 +61,12 @@ def find_layout(rows: Sequence[Row], source: str, options: ReadOptions, log: Log
         solid += _is_size_line(rows[solid], rows[solid + 1 : solid + 2], width)
         at = _worded_header(rows, solid, kinds, valued)
     if options.header is False:
-        solid, at = solid if at is None else at, None
+        solid, at = solid if at is None or rows[at][0].startswith("#") else at, None
     elif at is None and (options.header or _is_numeric_header(rows[solid], sample, kinds)):
         at, solid = solid, solid + 1
         if options.header is None and not any(kind(cell) == "text" for cell in rows[at][:1]):
             log.add(
-                f"The first row ({_quoted(rows[at])}) was read as the columns' names, though it could be data.",
+                f"The first row ({_quoted(rows[at])}) was read as names, though it could be data.",
                 Remedy("read it as data", header=False),
                 source=source,
             )
@@ -100,6 +100,9 @@ def find_layout(rows: Sequence[Row], source: str, options: ReadOptions, log: Log
             )
         return Layout(None, start, width, sized and kinds.get(0) == "text")
     header = _fitted_header(rows[at], sample, width, kinds, source)
+    if rows[at][0].strip() == "#" != header[0] and options.header is None:
+        remedy = Remedy("take it for a comment", header=False)
+        log.add(f"The line {_quoted(rows[at])} was read as the columns' names.", remedy, source=source)
     return Layout(header, start, len(header))
 
 
@@ -148,12 +151,12 @@ def _worded_header(
 ) -> int | None:
     """Of the rows above the data, the one with the most names. Titles, groups and units have fewer."""
     width = len(rows[solid])
-    scores = {}
+    scores: dict[int, tuple[bool, int, int]] = {}
     for i in range(solid):
         row = rows[i]
         comment = row[0].lstrip().startswith("#")
         cells = row[1:] if row[0].strip() == "#" and len(row) > width else row
-        if comment and (len(cells) != width or i < solid - 1 or ":" in "".join(cells[:2])):
+        if comment and (len(cells) != width or i < solid - 1 or re.search(r": |=|:$", " ".join(cells))):
             continue
         names = {j: row[j].strip() for j in _looked_at(len(row))}
         words = {name for j, name in names.items() if kind(name) in {"text", "stamp"} - {valued.get(j)}}

@@ -199,7 +199,8 @@ def _read_files(files: list[_File], formats: Formats, unopened: Sequence[str] = 
     chosen = [i for i, name in enumerate(names) if name not in unopened]
     limits.require_within(len(chosen), limits.MAX_DOMAINS, "files", "The data")
     sources = shortest_names([file.parts for file in files])
-    tables, passed_over = [], []
+    tables: list[Table] = []
+    passed_over: list[str] = []
     for i in chosen:
         file = files[i]
         try:

@@ -12,6 +12,10 @@ from dagscope.data.shaping.domains import label_columns
 from dagscope.data.shaping.names import all_columns, require_known
 from dagscope.data.table import Table
 
+_LABELS, _COUNTERS = "labels", "row numbers or times"
+#: Past this, a sum of squares overflows. Such a number is some program's mark for "no value".
+LARGEST = 1e100
+
 
 def align(tables: list[Table], options: ReadOptions, log: Log, dated: Collection[str], guess: bool) -> None:
     """Keep the variables, and the columns that preparation needs. ``dated`` have become row labels."""
@@ -32,7 +36,8 @@ def align(tables: list[Table], options: ReadOptions, log: Log, dated: Collection
         _not_variables(tables, [name for name in names if name not in sure], options, dated) if guess else {}
     )
     for reason, those in aside.items():
-        log.add(f"Set aside as {reason}: {listing(those)}.")
+        keep = [Remedy("keep it as a variable", variables=...)] * (reason in (_LABELS, _COUNTERS))
+        log.add(f"Set aside as {reason}: {listing(those)}.", *keep)
     gone = {name for those in aside.values() for name in those}
     names = _common(tables, [name for name in names if name not in gone], options, log)
     if not names:
@@ -61,9 +66,9 @@ def _not_variables(
         elif name in empty:
             reason = "text" if name in worded else "empty"
         elif name in labels:
-            reason = "labels"
+            reason = _LABELS
         elif _counts_rows(tables, name):
-            reason = "row numbers or times"
+            reason = _COUNTERS
         else:
             continue
         aside.setdefault(reason, []).append(name)
@@ -71,8 +76,9 @@ def _not_variables(
 
 
 def _counts_rows(tables: list[Table], name: str) -> bool:
-    """A first column that goes up in ones, or a column named like an index or a clock that never goes back."""
-    named = roles.COUNTER.fullmatch(name) is not None
+    """A first column that rises in equal steps, or a column that is named and behaves like an index."""
+    is_identifier = roles.IDENTIFIER.fullmatch(name) is not None
+    named = is_identifier or roles.COUNTER.fullmatch(name) is not None
     if not named and name != tables[0].columns[0]:
         return False
     for table in tables:
@@ -81,7 +87,7 @@ def _counts_rows(tables: list[Table], name: str) -> bool:
         numbers = table.column(name)
         numbers = numbers[np.isfinite(numbers)]
         steps, sorted_steps = np.diff(numbers), np.diff(np.sort(numbers))
-        if name == "Unnamed: 0" and not (numbers % 1).any():
+        if (is_identifier or name == "Unnamed: 0") and not (numbers % 1).any():
             continue
         if not named:
             counts = len(steps) > 3 and (steps > 0).all() and np.mean(np.isclose(steps, steps.min())) > 0.9
@@ -121,16 +127,18 @@ def _common(tables: list[Table], names: list[str], options: ReadOptions, log: Lo
 
 def require_numbers(table: Table, options: ReadOptions, log: Log) -> None:
     """Refuse text and infinite values in the table's columns, or blank them if the user has asked."""
-    bad = np.isinf(table.values)
+    bad = (table.values > LARGEST) | (table.values < -LARGEST)
     for name, cells in table.texts.items():
         bad[:, table.columns.index(name)] |= pd.notna(cells) & np.isnan(table.column(name))
     if bad.any():
         where = [table.columns[j] for j in np.flatnonzero(bad.any(axis=0))]
         if not options.coerce:
             row, j = np.argwhere(bad)[0]
-            name, infinite = table.columns[j], np.isinf(table.values[row, j])
-            what = "an infinite value" if infinite else f"the text “{str(table.texts[name][row])[:60]}”"
-            more = f" In all, {bad.sum():,} cells of {listing(where)} are not finite numbers." * int(
+            name, number = table.columns[j], table.values[row, j]
+            what = "an infinite value" if np.isinf(number) else f"the impossibly large value {number:g}"
+            if np.isnan(number):
+                what = f"the text “{str(table.texts[name][row])[:60]}”"
+            more = f" In all, {bad.sum():,} cells of {listing(where)} are not usable numbers." * int(
                 bad.sum() > 1
             )
             raise DataError(
@@ -140,7 +148,7 @@ def require_numbers(table: Table, options: ReadOptions, log: Log) -> None:
             )
         table.values[bad] = np.nan
         log.add(
-            f"{counted(int(bad.sum()), 'cell')} of text or infinite value in {listing(where)} counted as missing.",
+            f"Counted as missing: {counted(int(bad.sum()), 'cell')} of text or ∞ in {listing(where)}.",
             source=table.source,
         )
     table.texts = {}

@@ -69,7 +69,17 @@ def obvious_column(tables: list[Table], options: ReadOptions, log: Log) -> list[
         if not CLOCK.fullmatch(str(_labels(first, name)[0])):
             remedy = Remedy("split by it", domain=name)
             log.add(f"The column “{name}” could {'also ' * bool(taken)}give the domains.", remedy, *both)
+    for name in dict.fromkeys([*first.columns[:2], first.columns[-1]] * (len(tables) == 1 and not taken)):
+        if name not in (*candidates, *first.worded) and _groups(first, name) and _is_in_runs(first, name):
+            log.add(f"The column “{name}” could give the domains.", Remedy("split by it", domain=name))
     return taken
+
+
+def _is_in_runs(table: Table, name: str) -> bool:
+    """Whether each label's rows stand together, and are enough for a regression on all columns."""
+    codes = pd.factorize(table.texts.get(name, table.column(name)), use_na_sentinel=False)[0]
+    together = 0 < np.count_nonzero(np.diff(codes)) == codes.max()
+    return bool(together and np.bincount(codes).min() >= max(10, len(table.columns) + 2))
 
 
 def _stands_out(tables: list[Table], name: str) -> bool:
@@ -85,11 +95,7 @@ def _stands_out(tables: list[Table], name: str) -> bool:
     first = tables[0]
     if sum(map(bool, map(CLOCK.fullmatch, first.columns))) > len(first.columns) / 2:
         return name.casefold() == "domain"
-    if roles.domain_rank(name) is not None:
-        return True
-    codes = pd.factorize(labels[0], use_na_sentinel=False)[0]
-    in_runs = np.count_nonzero(np.diff(codes)) == codes.max()
-    return bool(in_runs and np.bincount(codes).min() >= max(10, len(first.columns) + 2))
+    return roles.domain_rank(name) is not None or _is_in_runs(first, name)
 
 
 def _labels(table: Table, name: str) -> np.ndarray:
@@ -101,7 +107,7 @@ def _labels(table: Table, name: str) -> np.ndarray:
 
 def split(tables: list[Table], columns: list[str], log: Log) -> list[Table]:
     """One table for each label, in order of appearance. Files that share a label stay apart."""
-    parts = []
+    parts: list[tuple[str, Table]] = []
     for table in tables:
         labels = pd.DataFrame({name: _filled(table, name, log) for name in columns}, dtype=object)
         groups = labels.groupby(columns, sort=False)

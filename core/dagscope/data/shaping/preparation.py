@@ -133,9 +133,7 @@ def _take_unfinished(tables: list[Table], options: ReadOptions, log: Log) -> lis
     if not (has_intervals(table.columns) or like_counts or options.missing == "drop"):
         return []
     which = f"row ({day_list(table.labels[-1:])})" if table.labels is not None else "row"
-    log.add(
-        f"The last {which} is filled only up to “{table.columns[filled[-1]]}”, and was set aside as unfinished."
-    )
+    log.add(f"The last {which} stops after “{table.columns[filled[-1]]}”, and was set aside as unfinished.")
     is_last = np.arange(len(table.values)) == len(table.values) - 1
     tables[0] = table.rows(~is_last)
     return [table.rows(is_last)]
@@ -149,7 +147,7 @@ def _resolve_gaps(tables: list[Table], options: ReadOptions, log: Log) -> None:
         gaps = np.isnan(table.values)
         if not gaps.any():
             continue
-        gappy = gaps.any(axis=1)
+        gappy = np.asarray(gaps.any(axis=1))
         cells += gaps.sum(axis=0)
         rows[table.name] = int(gappy.sum())
         if isinstance(table.labels, pd.DatetimeIndex) and by_day:
@@ -161,7 +159,7 @@ def _resolve_gaps(tables: list[Table], options: ReadOptions, log: Log) -> None:
             # Within a day, so that no later day reaches an earlier one.
             for series in table.values if by_day else table.values.T:
                 _interpolate(series)
-            gappy = np.isnan(table.values).any(axis=1)
+            gappy = np.asarray(np.isnan(table.values).any(axis=1))
         if options.missing != "zero" and gappy.any():
             tables[e] = table.rows(~gappy)
             if options.missing == "interpolate":
@@ -240,15 +238,10 @@ def _regress_out(table: Table, unfinished: list[Table], width: int, detrend: boo
     """Take least-squares fits on time and the columns past ``width`` from the others. Means are kept."""
 
     def regressors(of: Table) -> Floats:
-        columns = [of.values[:, width:]]
-        if detrend:
-            dated = (
-                isinstance(table.labels, pd.DatetimeIndex)
-                and not table.labels.hasnans
-                and table.labels.is_unique
-            )
-            columns.append((of.labels - table.labels[0]).total_seconds() if dated else of.lines)  # type: ignore[index, operator]
-        return np.column_stack(columns).astype(float)
+        # Dates, or else the rows' places in the file, leave room for rows that were dropped.
+        dated = isinstance(dates := table.labels, pd.DatetimeIndex) and dates.is_unique and not dates.hasnans
+        time = (pd.DatetimeIndex(of.labels) - pd.Timestamp(0)).total_seconds() if dated else of.lines
+        return np.column_stack([of.values[:, width:], *[time] * detrend])
 
     design = regressors(table)
     centre, scale = design.mean(axis=0), np.where(is_constant(design), np.inf, design.std(axis=0))
