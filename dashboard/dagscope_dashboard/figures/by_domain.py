@@ -67,7 +67,7 @@ def domain_heat_map(
     ]
     yaxis = {
         "tickvals": list(range(len(rows))),
-        "ticktext": [text.plotly(shortened(row, 40)) for row in rows],
+        "ticktext": [text.plotly(shortened(row, 52)) for row in rows],
         "autorange": "reversed",
         "showgrid": False,
         "zeroline": False,

@@ -25,6 +25,7 @@ def both_directions(
     Each point's ``customdata`` starts with its domain's position.
     """
     figure = make_subplots(2, 2, shared_xaxes=True, horizontal_spacing=0.13, vertical_spacing=0.09)
+    two_lines = len(pair.forward.cause + pair.forward.effect) > 30
     for column, direction in enumerate((pair.forward, pair.backward), 1):
         cause, effect = (text.plotly(shortened(name)) for name in (direction.cause, direction.effect))
         signed = (direction.table["weight"] < 0).any()
@@ -39,10 +40,11 @@ def both_directions(
             figure.add_annotation(_above(_trend_label(direction, parameter), 12, 0), **place)
             figure.update_yaxes(title={"text": title, "font_size": 13, "standoff": 14}, **place)
             figure.update_xaxes(_log_axis(direction.table["variance"].to_numpy()), **place)
-        figure.add_annotation(_above(f"<b>If {cause} → {effect}</b>", 16, 20), row=1, col=column)
+        heading = f"<b>If {cause}{'<br>' if two_lines else ' '}→ {effect}</b>"
+        figure.add_annotation(_above(heading, 16, 20), row=1, col=column)
         figure.update_xaxes(title={"text": f"Variance of {cause}", "font_size": 13}, row=2, col=column)
         figure.update_yaxes(_log_axis(direction.table["noise"].to_numpy()), row=2, col=column)
-    margin = {"l": 8, "r": 8, "t": 64, "b": 8}
+    margin = {"l": 8, "r": 8, "t": 84 if two_lines else 64, "b": 8}
     return styled(figure, height, margin=margin, showlegend=False, dragmode="select", hovermode="closest")
 
 
@@ -58,12 +60,14 @@ def explanation(pair: Pair) -> str:
     if len(trending) == 1:
         wrong = trending[0]
         right, sides = (forward, ("left", "right")) if wrong is backward else (backward, ("right", "left"))
+        flat = all(abs(right.trend(parameter)[0]) < 0.3 for parameter in _PARAMETERS)
+        shape = "are a shapeless cloud" if flat else "show no clear trend"
         moving = " and the ".join(
             f"{parameter} {'rises' if wrong.trend(parameter)[0] > 0 else 'falls'}"
             for parameter in _trends(wrong)
         )
         return (
-            f"Read as {_arrow(right)} ({sides[0]}) the points are a shapeless cloud, but read as "
+            f"Read as {_arrow(right)} ({sides[0]}) the points {shape}, but read as "
             f"{_arrow(wrong)} ({sides[1]}) the {moving} as {wrong.cause} varies more; a true cause changes "
             f"independently of how its effect responds, so these plots point to {_arrow(right)}."
         )
@@ -78,10 +82,11 @@ def explanation(pair: Pair) -> str:
         if domains < FEWEST_FOR_A_TREND
         else "Neither side shows a clear trend"
     )
-    counts = [sum(map(side.changes, ("variance", *_PARAMETERS))) for side in (forward, backward)]
-    if counts[0] == counts[1]:
+    counts = [sum(map(reading.changes, ("variance", *_PARAMETERS))) for reading in (forward, backward)]
+    side = "forward" if counts[0] < counts[1] else "backward"
+    if counts[0] == counts[1] or pair.scores.loc["mc", "favours"] != side:
         return f"{reason}, so these plots do not settle the direction."
-    simpler = forward if counts[0] < counts[1] else backward
+    simpler = forward if side == "forward" else backward
     return (
         f"{reason}, but {_arrow(simpler)} is the simpler reading: {min(counts)} of its three parameters "
         f"must change across domains, against {max(counts)} the other way."
@@ -113,7 +118,7 @@ def _trend_label(direction: Direction, parameter: str) -> str:
 
 def _above(label: str, size: int, lift: int) -> dict:
     place = {"x": 0, "y": 1, "xref": "x domain", "yref": "y domain", "xanchor": "left", "yanchor": "bottom"}
-    return {"text": label, "font_size": size, "yshift": lift, "showarrow": False, **place}
+    return {"text": label, "font_size": size, "yshift": lift, "showarrow": False, "align": "left", **place}
 
 
 def _log_axis(values: np.ndarray) -> dict:

@@ -100,7 +100,11 @@ st.caption(
 if len(state.analysis().data.domains) == 1:
     show_pointer()
 else:
-    edge_place, highlight_place, leave_place = st.columns([3, 4, 3], vertical_alignment="bottom")
+    if max(map(len, state.analysis().data.variables)) > 14:  # Long names need the whole width.
+        edge_place = st.container()
+        highlight_place, leave_place = st.columns([7, 3], vertical_alignment="bottom")
+    else:
+        edge_place, highlight_place, leave_place = st.columns([3, 4, 3], vertical_alignment="bottom")
     # These come before the graph, so that a domain that breaks the method can still be left out.
     with highlight_place:
         domain_choice.show_highlight()

@@ -10,6 +10,7 @@ from dagscope.graph.parameters import DomainParameters
 from dagscope.graph.result import Result
 from dagscope_dashboard import cache, state, text
 from dagscope_dashboard.figures.by_domain import domain_heat_map, weight_by_domain
+from dagscope_dashboard.figures.directions import shortened
 from dagscope_dashboard.panels import domain_choice
 from dagscope_dashboard.panels.chart import chart
 
@@ -24,9 +25,12 @@ def show(result: Result, edge: dict | None) -> None:
     parameters, changes = cache.cached(("changes", state.result_key()), compute, "Fitting each domain")
     names = ["Weights by domain", "Which mechanisms change", "Odd domains"]
     weights, mechanisms, odd = st.tabs(names, key="domains tab", on_change="rerun")
-    if weights.open and edge is not None:
+    if weights.open:
         with weights:
-            _show_weights(result, edge, parameters.weights)
+            if edge is None:
+                st.caption("There are no weights without edges.")
+            else:
+                _show_weights(result, edge, parameters.weights)
     if mechanisms.open:
         with mechanisms:
             _show_mechanisms(changes)
@@ -65,7 +69,8 @@ def _show_weights(result: Result, edge: dict, weights: pd.DataFrame) -> None:
         else f"The {len(edges)} strongest of {len(result.edges):,} edges"
     )
     st.caption(f"{which}, in standard deviations of the effect for one of the cause.")
-    table = pd.DataFrame(values, index=edge_labels(edges), columns=dataset.domains)
+    short = edges.assign(source=edges["source"].map(shortened), target=edges["target"].map(shortened))
+    table = pd.DataFrame(values, index=edge_labels(short), columns=dataset.domains)
     chart(domain_heat_map(table, "Strength", highlighted), "domains strengths")
 
 

@@ -10,7 +10,7 @@ from dagscope.graph.result import Result
 from dagscope.methods import METHODS
 from dagscope.order.pair import Pair, compare_directions, other_causes
 from dagscope_dashboard import cache, text
-from dagscope_dashboard.figures.directions import both_directions, explanation
+from dagscope_dashboard.figures.directions import both_directions, explanation, shortened
 from dagscope_dashboard.panels.chart import chart
 
 _MEANINGS = {
@@ -43,7 +43,7 @@ def show_plots(
 
 
 def show_scores(pair: Pair) -> None:
-    cause, effect = pair.forward.cause, pair.forward.effect
+    cause, effect = shortened(pair.forward.cause), shortened(pair.forward.effect)
     verdicts = {"forward": f"{cause} → {effect}", "backward": f"{effect} → {cause}", "neither": "Neither"}
     table = pd.DataFrame(
         {
