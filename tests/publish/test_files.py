@@ -25,6 +25,11 @@ def test_knowledge_comes_back_as_it_was_written(awkward):
     assert read_knowledge(upload(knowledge_text(knowledge, names)), names) == knowledge
 
 
+def test_a_wildcard_cannot_fill_the_memory():
+    with pytest.raises(InputError, match="limit of 1,000,000"):
+        read_knowledge(upload("/knowledge\nforbiddirect\n* *"), [f"X{j}" for j in range(20_000)])
+
+
 def test_tetrad_names_stay_distinct_and_plain_ones_are_kept():
     assert tetrad_names(["a b", "a.b", "a;b"]) == {"a b": "a.b_", "a.b": "a.b", "a;b": "a.b__"}
 

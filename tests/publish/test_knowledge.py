@@ -6,8 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import dagscope
 from dagscope.errors import InputError
+from dagscope.graph.comparison import arrows
 from dagscope.graph.knowledge import Knowledge
+from dagscope.methods import METHODS
 
 NAMES = ("a", "b", "c", "d")
 
@@ -67,3 +70,14 @@ def test_knowledge_passes_exactly_when_some_graph_obeys_it(places, closed, forbi
 def test_restricting_keeps_a_closed_tier_closed():
     knowledge = Knowledge(["x", ["a", "b"], "c"], [0, 1], [("x", "a"), ("a", "c")], [("b", "x")])
     assert knowledge.restricted_to(NAMES) == Knowledge([["a", "b"], "c"], [0], [("a", "c")])
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("method", [method for method in METHODS if method != "ges"])
+def test_every_method_obeys_knowledge_that_goes_against_the_data(method, seed):
+    dataset = dagscope.simulate("drift", variables=6, domains=4, rows=200, density=0.7, seed=seed).dataset
+    a, b, c, d, e, f = np.random.default_rng(seed).permutation(dataset.variables)
+    knowledge = Knowledge([[a, b], [c, d]], [0], [(e, f), (f, e), (a, e), (c, d)], [(b, d)])
+    found = arrows(dagscope.learn(dataset, method, knowledge=knowledge, n_jobs=1))
+    banned = {(a, b), (b, a), (c, a), (c, b), (d, a), (d, b), (e, f), (f, e), (a, e), (c, d)}
+    assert found[b, d] == 1 and not banned & found.keys()

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from dagscope.data.simulated_examples import PATHWAYS, REGIONS
-from dagscope.graph.layout import NODE_HEIGHT, NODE_WIDTH, arrange
+from dagscope.graph.layout import NODE_HEIGHT, NODE_WIDTH, arrange, arrange_cyclic
 
 
 def table(pairs):
@@ -50,7 +50,9 @@ def test_causes_stand_left_of_effects_and_edges_miss_the_boxes(seed):
 
 def test_a_reference_graph_may_have_a_cycle():
     edges = table([*PATHWAYS, ("Sub", "ERC")])
-    assert boxes_hit(arrange(REGIONS, edges), edges) == 0
+    places = arrange_cyclic(sorted(REGIONS), edges)
+    assert all(places[source][0] < places[target][0] for source, target in PATHWAYS)
+    assert boxes_hit(places, edges) == 0
 
 
 def test_a_long_chain_is_wound_into_the_shape_of_a_screen():

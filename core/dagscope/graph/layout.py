@@ -53,12 +53,24 @@ def arrange(order: Sequence[str], edges: pd.DataFrame) -> Positions:
     return _named(order, places)
 
 
+def arrange_cyclic(variables: Sequence[str], edges: pd.DataFrame) -> Positions:
+    """As ``arrange``, for a small graph with no order: a row runs back only if earlier ones force it to."""
+    reaches = np.eye(len(variables), dtype=bool)
+    for source, target in zip(
+        *(positions(edges[end], variables) for end in ("source", "target")), strict=True
+    ):
+        if not reaches[target, source]:
+            reaches |= np.outer(reaches[:, source], reaches[target])
+    # A variable has more ancestors than any of its ancestors has.
+    return arrange([variables[j] for j in np.argsort(reaches.sum(axis=0), kind="stable")], edges)
+
+
 def _connected(count: int, pairs: Ints) -> Floats:
     layers = _layers(count, pairs)
     depth = int(layers.max())
     if count <= SMALL and depth < 20:
         # Deep graphs interleave their columns, so that the labels stay large enough to read.
-        pitch = float(np.clip(950 / depth, 80, COLUMN - 15))
+        pitch = float(np.clip(880 / depth, 80, COLUMN + 30))
         places = untangle(layers.astype(float) * pitch, _heights(layers, pairs), pairs[:SEARCHED_EDGES])
         # Stretching makes no new crossing, and parts edges that run close together.
         width, height = np.ptp(places, axis=0) + SLOT

@@ -3,7 +3,7 @@
 import fnmatch
 import re
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import islice, product
 
 import pandas as pd
 
@@ -12,6 +12,7 @@ from dagscope.graph.knowledge import Edge, Knowledge
 from dagscope.graph.result import Result
 
 _SECTIONS = ("addtemporal", "forbiddirect", "requiredirect", "forbiddengroup", "requiredgroup")
+MOST_EDGES = 1_000_000
 _EDGE = re.compile(r"(?:\d+\.\s+)?(\S+)\s+([-<o]-[->o])\s+(\S+)")
 
 
@@ -106,12 +107,18 @@ def parse_knowledge(text: str, variables: Sequence[str] = ()) -> Knowledge:
         for (_, sources), (_, targets) in zip(lines[::2], lines[1::2], strict=True):
             yield from product(matches(*sources), matches(*targets))
 
+    forbidden = list(islice(edges("forbiddirect", "forbiddengroup"), MOST_EDGES + 1))
+    required = list(islice(edges("requiredirect", "requiredgroup"), MOST_EDGES + 1))
+    if len(forbidden) + len(required) > MOST_EDGES:
+        raise InputError(
+            f"It names more edges than the limit of {MOST_EDGES:,}. Tiers can forbid any number."
+        )
     filled = sorted(number for number, tier in tiers.items() if tier)
     return Knowledge(
         [tiers[number] for number in filled],
         [position for position, number in enumerate(filled) if number in closed],
-        edges("forbiddirect", "forbiddengroup"),
-        edges("requiredirect", "requiredgroup"),
+        forbidden,
+        required,
     )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from dagscope.arrays import Bools, Floats, Ints
 
 NODE_WIDTH, NODE_HEIGHT = 110, 36
-SLOT = 34.0  # nodes stand on multiples of this height, and near ones at least two apart
+SLOT = 29.0  # nodes stand on multiples of this height, and near ones at least two apart
 # Prices, in crossings: an edge through a box, and a slot's worth of slope.
 THROUGH_BOX, SLOPE = 6.0, 0.06
 

@@ -33,7 +33,11 @@ def coloured(edges: pd.DataFrame, differences: pd.DataFrame, first: str, second:
         for row in matched
     ]
     colours = [COLOURS[row.found_by] for row in matched]
-    return edges.filter(["source", "target", "directed"]).assign(colour=colours, detail=details)
+    # Differences are thicker too, since pink and grey look alike to some readers.
+    widths = [0.1 if row.found_by == "both" else 0.45 for row in matched]
+    return edges.filter(["source", "target", "directed"]).assign(
+        colour=colours, detail=details, strength=widths
+    )
 
 
 def overlaid(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """How often each edge and direction comes back."""
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -33,9 +34,18 @@ def frequency_bars(edges: pd.DataFrame) -> go.Figure:
     ]
     return styled(
         go.Figure(bars),
-        110 + 24 * len(edges),
+        110 + 22 * len(edges),
         barmode="stack",
         legend_traceorder="normal",
         xaxis={"title": "Share of resamples", "range": [0, 1.04], "tickformat": ".0%", "showgrid": True},
         yaxis={"type": "category", "autorange": "reversed", "dtick": 1},
     )
+
+
+def frequency_histogram(edges: pd.DataFrame) -> go.Figure:
+    """For a graph with too many edges to give each a bar."""
+    tenths = np.minimum(np.floor(edges["frequency"].to_numpy() * 10 + 1e-9), 9).astype(int)
+    labels = [f"{low}–{low + 9 + (low == 90)}%" for low in range(0, 100, 10)]
+    counts = np.bincount(tenths, minlength=10)
+    bars = go.Bar(x=labels, y=counts, marker_color=BLUE, hovertemplate="%{y:,} edges in %{x}<extra></extra>")
+    return styled(go.Figure(bars), 300, xaxis_title="Share of resamples with the edge", yaxis_title="Edges")

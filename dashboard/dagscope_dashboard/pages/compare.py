@@ -4,13 +4,14 @@ import pandas as pd
 import streamlit as st
 
 from dagscope.graph.comparison import compare, differences
-from dagscope.graph.layout import SMALL, Positions, arrange
+from dagscope.graph.layout import SMALL, Positions, arrange_cyclic
 from dagscope.spreadsheets import csv_bytes
 from dagscope_dashboard import cache, state, text
 from dagscope_dashboard.figures import comparison, network
 from dagscope_dashboard.panels import graph_view, rivals
 
-MOST_OF_A_COLOUR = 70
+# Past this no label could be read, so only the variables of a few edges are drawn.
+MOST_VARIABLES = 150
 OVERLAID, APART = "In one picture", "Side by side"
 
 
@@ -34,15 +35,18 @@ def show_scores(edges: pd.DataFrame, rival: rivals.Rival) -> None:
     )
 
 
-def places_for(rival: rivals.Rival) -> Positions:
-    """A small graph makes room for the rival's edges too. Like ``state.places``, it does not move with λ."""
+def places_for(rival: rivals.Rival, drawn: pd.DataFrame) -> Positions:
+    """A small graph makes room for the rival's edges too, and does not move with its own λ."""
     analysis = state.analysis()
-    if len(analysis.data.variables) > SMALL:
+    variables = list(analysis.data.variables)
+    if len(variables) <= SMALL:
+        drawn = comparison.overlaid(cache.result(analysis.dataset, analysis.settings).edges, rival.edges)
+    elif len(variables) <= MOST_VARIABLES:
         return state.places()
-    default = cache.result(analysis.dataset, analysis.settings)
-    edges = comparison.overlaid(default.edges, rival.edges)
-    key = ("joint layout", tuple(default.order), tuple(edges["source"]), tuple(edges["target"]))
-    return cache.cached(key, lambda _: arrange(default.order, edges))
+    else:
+        variables = sorted({*drawn["source"], *drawn["target"]}) or variables[:1]
+    key = ("joint layout", tuple(variables), tuple(drawn["source"]), tuple(drawn["target"]))
+    return cache.cached(key, lambda _: arrange_cyclic(variables, drawn))
 
 
 def show_graphs(
@@ -58,20 +62,22 @@ def show_graphs(
     if only_differences:
         graphs = [graph[graph["colour"] != comparison.COLOURS["both"]] for graph in graphs]
     # Graphs differ in their weak edges, which a limit on all edges together would hide.
-    first, second = (graph.groupby("colour").head(MOST_OF_A_COLOUR) for graph in graphs)
+    most = 70 if len(state.analysis().data.variables) <= MOST_VARIABLES else 10
+    first, second = (graph.groupby("colour").head(most) for graph in graphs)
     if len(first) + len(second) < sum(map(len, graphs)):
-        caption.caption(f"The {MOST_OF_A_COLOUR} strongest of each colour are drawn. The scores count all.")
-    places, legend = places_for(rival), comparison.legend(table, *names)
-    scene = f"{view} {hash(tuple(places.items()))}"
+        caption.caption(f"The {most} strongest of each colour are drawn. The scores count all.")
+    both = comparison.coloured(comparison.overlaid(first, second), table, *names)
+    places, legend = places_for(rival, both), comparison.legend(table, *names)
+    scene, height = f"{view} {hash(tuple(places.items()))}", 400 if len(places) <= 10 else 580
     if view == OVERLAID:
-        both = comparison.coloured(comparison.overlaid(first, second), table, *names)
-        graph_view.show(network.drawing(both, places, legend=legend, scene=scene), key="overlaid", height=420)
+        picture = network.drawing(both, places, legend=legend, scene=scene)
+        graph_view.show(picture, key="overlaid", height=height)
         return
     for side, (column, graph) in enumerate(zip(st.columns(2), (first, second), strict=True)):
         with column:
             st.markdown(f"**{names[side][0].upper()}{names[side][1:]}**")
             picture = network.drawing(graph, places, legend=[*legend[:2], legend[2 + side]], scene=scene)
-            graph_view.show(picture, key=f"side {side}", height=380)
+            graph_view.show(picture, key=f"side {side}", height=height)
 
 
 def show_table(table: pd.DataFrame, names: tuple[str, str]) -> None:

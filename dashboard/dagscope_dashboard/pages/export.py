@@ -44,7 +44,9 @@ def show_code() -> None:
     place = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
         button = st.container(width="content")
-        from_saved = st.toggle("Read the data from the saved analysis")
+        from_saved = not (analysis.origin.example or analysis.origin.files) or st.toggle(
+            "Read the data from the saved analysis"
+        )
     code = script(analysis, saved=SAVED_NAME if from_saved else None)
     where = (
         f" Run it beside {SAVED_NAME}."

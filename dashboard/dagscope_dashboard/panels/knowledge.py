@@ -92,6 +92,7 @@ def _show_edges() -> None:
         for end, (label, key) in enumerate(zip(("Cause", "Effect"), keys, strict=True)):
             index = variables.index(picked[end]) if picked else None
             st.selectbox(label, variables, index, key=key, placeholder="Choose")
+    with st.container(horizontal=True):
         st.button("Require", on_click=_adopt, args=(partial(added, "required"),))
         st.button("Forbid", on_click=_adopt, args=(partial(added, "forbidden"),))
     for kind in ("required", "forbidden"):

@@ -6,10 +6,10 @@ from dagscope.graph.stability import FEWEST_DOMAINS, MOST_RESAMPLES, UNITS, Stab
 from dagscope.methods import METHODS
 from dagscope.spreadsheets import csv_bytes
 from dagscope_dashboard import cache, state, text
-from dagscope_dashboard.figures.stability import frequency_bars
+from dagscope_dashboard.figures.stability import frequency_bars, frequency_histogram
 from dagscope_dashboard.panels.chart import chart
 
-MOST_BARS = 25
+MOST_BARS = 40
 OFTEN = 0.8
 _SHARES = {
     "frequency": "The share of resamples that join the pair in any way.",
@@ -23,7 +23,7 @@ def show() -> None:
     result, settings = state.result(), state.analysis().settings
     st.caption(
         "Would other data give the same graph? It is learned again from random halves of yours, "
-        "at the same λ. Trust the edges that nearly always come back."
+        "at the same λ. Do not rely on an edge that often vanishes or turns round."
     )
     units = list(UNITS) if len(result.dataset.domains) >= FEWEST_DOMAINS else ["rows"]
     with st.form("stability", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
@@ -66,28 +66,20 @@ def _show_frequencies(found: Stability, method: str) -> None:
         f"Of the graph's {text.counted(len(own), 'edge')}, **{joined:,}** came back in at least {OFTEN:.0%} "
         f"of {found.resamples:,} resamples{arrows}."
     )
-    picture, table = st.columns(2, gap="large")
-    with picture:
-        # Bars of the commonest pairs would all be full in a large graph, so those are spread over its edges.
-        step = -(-len(own) // MOST_BARS)
-        shown = (
-            own[::step]
-            if step > 1
-            else edges.loc[sorted([*own.index, *edges.index.difference(own.index)[:5]])]
-        )
-        chart(frequency_bars(shown), "stability bars")
-        if step > 1:
-            st.caption(f"One in {step:,} of the graph's edges, from the most stable to the least.")
-    with table:
-        columns = {
-            name: st.column_config.NumberColumn(format="percent", step=0.01, help=meaning)
-            for name, meaning in _SHARES.items()
-        }
-        st.dataframe(edges, hide_index=True, column_config={**columns, "in_graph": "in graph"})
-        st.download_button(
-            "Frequencies (CSV)",
-            lambda: csv_bytes(edges),
-            "stability.csv",
-            icon=":material/download:",
-            on_click="ignore",
-        )
+    if len(own) <= MOST_BARS:
+        near_misses = edges.index.difference(own.index)[:5]
+        chart(frequency_bars(edges.loc[own.index.union(near_misses)]), "stability bars")
+    else:
+        chart(frequency_histogram(own), "stability histogram")
+    columns = {
+        name: st.column_config.NumberColumn(format="percent", step=0.01, help=meaning)
+        for name, meaning in _SHARES.items()
+    }
+    st.dataframe(edges, hide_index=True, column_config={**columns, "in_graph": "in the graph"})
+    st.download_button(
+        "Frequencies (CSV)",
+        lambda: csv_bytes(edges),
+        "stability.csv",
+        icon=":material/download:",
+        on_click="ignore",
+    )
