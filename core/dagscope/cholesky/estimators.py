@@ -30,7 +30,7 @@ class _SparseCholesky(BaseEstimator):
     def _keep(self, location: Floats, factor: csr_array) -> Self:
         self.location_, self.sparse_cholesky_ = location, factor
         for stale in ("cholesky_", "precision_", "covariance_"):
-            vars(self).pop(stale, None)
+            self.__dict__.pop(stale, None)
         return self
 
     @cached_property

@@ -81,18 +81,18 @@ class OrderedFit(Fit):
         return self._chosen(self._runner).lam
 
     @property
-    def nbytes(self) -> int:  # type: ignore[override]
+    def nbytes(self) -> int:
         return self._choice.path.nbytes if self._choice else 0
 
     def at(self, lam: float | None = None, runner: Runner = DEFAULT_RUNNER) -> Result:
         runner = self._runner if runner is DEFAULT_RUNNER else runner
-        notes = self._notes
-        if lam is None:
-            lam = self._chosen(runner).lam
-            notes += self._choice_notes(self._chosen(runner))
-        wanted = checked_lambdas([lam])
-        stops = np.flatnonzero(self._choice.path.lambdas == wanted[0]) if self._choice else ()
-        path, stop = (self._chosen(runner).path, stops[0]) if len(stops) else (self._solve(wanted, runner), 0)
+        wanted = checked_lambdas([self._chosen(runner).lam if lam is None else lam])
+        if self._choice and wanted[0] in self._choice.path.lambdas:
+            path, notes = self._choice.path, self._notes + _notes_on(self._choice)
+        else:
+            path, notes = self._solve(wanted, runner), self._notes
+        lam = float(wanted[0])
+        stop = path.lambdas.tolist().index(lam)
         factor, details = None, {}
         if isinstance(path, Votes):
             found = path.at(stop).tocoo()
@@ -108,9 +108,7 @@ class OrderedFit(Fit):
         sources, targets = self._order[sources], self._order[targets]
         directed = True if self._undirected is None else ~self._undirected[sources, targets]
         edges = edge_table(self._dataset, sources, targets, weights, directed, **details)
-        return Result(
-            self._dataset, self._settings.method, float(lam), list(self._names), edges, notes, factor
-        )
+        return Result(self._dataset, self._settings.method, lam, list(self._names), edges, notes, factor)
 
     def _solve(self, lambdas: Floats, runner: Runner) -> CholeskyPath | Votes:
         if self._several:
@@ -127,11 +125,6 @@ class OrderedFit(Fit):
                     self._blocks()[0], selection=selection, runner=runner, **self._options()
                 )
             return self._choice
-
-    def _choice_notes(self, choice: Choice[Any]) -> tuple[str, ...]:
-        if np.isnan(choice.scores).all():
-            return (("No λ could be scored, so the largest is used. " + choice.path.failure).rstrip(),)
-        return (choice.path.failure,) if choice.path.failure else ()
 
     def _options(self) -> dict[str, Any]:
         return {"estimator": self._estimator, "solver": self._settings.solver, "rules": self._rules}
@@ -168,3 +161,10 @@ class OrderedFit(Fit):
     def _places(self, edges: Sequence[Edge]) -> Ints:
         places = positions((name for edge in edges for name in edge), self._names)
         return np.array(places, dtype=np.int64).reshape(-1, 2)
+
+
+def _notes_on(choice: Choice[Any]) -> tuple[str, ...]:
+    unscored = (
+        ("No λ could be scored, so the default is the largest.",) if np.isnan(choice.scores).all() else ()
+    )
+    return (*unscored, choice.path.failure) if choice.path.failure else unscored

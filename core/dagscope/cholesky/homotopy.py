@@ -66,10 +66,11 @@ def trace_rows(
 ) -> None:
     """Write rows ``first`` onwards at each λ, as one CSR matrix a λ: ``values``, ``columns``, ``ends``.
 
+    ``states`` comes in as COLLAPSED, and stays so from the first λ at which a row has no variance left.
     In a short row every variable is a candidate, and the table of their correlations is ``source``.
     From row ``screened_from`` on, it is ``gathered``. Variable k is itself a candidate, at ``own``.
     """
-    most = len(factor) - LANES
+    most, stops = len(factor) - LANES, len(lambdas)
     for row in range(states.shape[1]):
         k = first + row
         screened = k >= screened_from
@@ -83,7 +84,7 @@ def trace_rows(
         h, drift, survey_due = 0.0, 0.0, math.inf
         restart, surveyed, polished = True, False, False
         while True:
-            if restart or stop == len(lambdas):
+            if restart or stop == stops:
                 segment.clear(table, target, factor, work, lists, size, count)
                 if not restart:
                     break
@@ -115,27 +116,25 @@ def trace_rows(
                     surveyed, survey_due = True, survey_due if restart else knot * screening.AHEAD
                     continue
 
-                while stop < len(lambdas) and not wanted < knot * JUST_BELOW:
+                while stop < stops and not wanted < knot * JUST_BELOW:
                     breach = drift + rounding + segment.excess(work, BOUND, count, wanted)
                     breach += segment.excess(work, OUTER_BOUND, outer, wanted)
                     breach += _write(
                         work, lists, size, own, wanted, diagonal, scale, values, columns, ends, stop, row
                     )
                     certified = 2 * breach * (1 if estimator == SPARSE_DAG else diagonal) < TOLERANCE
-                    if certified or polished:
-                        failure = UNCERTIFIED if diagonal < math.inf else COLLAPSED
-                        states[stop, row], stop, polished = (
-                            CERTIFIED if certified else failure,
-                            stop + 1,
-                            False,
-                        )
+                    if certified or (polished and diagonal < math.inf):
+                        states[stop, row] = CERTIFIED if certified else UNCERTIFIED
+                        stop, polished = stop + 1, False
+                    elif polished:  # A collapse ends the path for every row.
+                        stops = stop
                     else:
                         segment.polish(table, target, factor, work, lists, size, count)
                         screening.survey(source, wide, outer, work, lists, size)
                         drift, polished = 0.0, True
-                    if stop < len(lambdas):
+                    if stop < stops:
                         wanted, diagonal = _level(estimator, lambdas[stop], weights[k], work, own, size)
-                if stop == len(lambdas):
+                if stop == stops:
                     continue
                 h, steps, drift, surveyed = knot, steps + 1, drift + rounding, not screened
                 pull = math.copysign(work[BOUND, entering], work[BASE, entering])

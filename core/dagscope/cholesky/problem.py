@@ -74,8 +74,12 @@ class Problem:
             return columns @ columns.transpose(0, 2, 1)
         return self.source[members[:, :, None], members[:, None, :]]
 
-    def standardised(self, rows: Floats) -> Floats:
-        return np.where(self.constant, 0.0, (rows - self.mean) / self.deviation)
+    def condensed(self, rows: Floats) -> Floats:
+        """Variables by rows, standardised. Many rows shrink to a few with the same sums of products."""
+        scaled = np.where(self.constant, 0.0, (rows - self.mean) / self.deviation)
+        return np.ascontiguousarray(
+            np.transpose(np.linalg.qr(scaled, "r") if len(rows) > 2 * self.width else scaled)
+        )
 
     def penalties(self, rows: range) -> Floats:
         """The weight on each ``|β_j|`` of these rows: infinite for no edge, and 0 for a required one."""

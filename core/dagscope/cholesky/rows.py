@@ -9,6 +9,7 @@ from dagscope.arrays import Floats, Ints
 from dagscope.cholesky.descent import descend
 from dagscope.cholesky.homotopy import (
     CERTIFIED,
+    COLLAPSED,
     CSCS,
     SPARSE_CHOLESKY,
     TOLERANCE,
@@ -55,7 +56,7 @@ def _trace(problem: Problem, lambdas: Floats, rows: range) -> Rows:
     values = np.empty((len(lambdas), sum(min(k, most) + 1 for k in rows)))
     columns = np.empty(values.shape, dtype=np.int32)
     ends = np.zeros((len(lambdas), len(rows) + 1), dtype=np.int64)
-    states = np.empty((len(lambdas), len(rows)), dtype=np.int8)
+    states = np.full((len(lambdas), len(rows)), COLLAPSED, dtype=np.int8)
     trace_rows(
         problem.estimator,
         lambdas,
@@ -75,6 +76,7 @@ def _trace(problem: Problem, lambdas: Floats, rows: range) -> Rows:
         ends,
         states,
     )
+    ends = np.maximum.accumulate(ends, axis=1)  # The rows after a collapse are empty.
     used = list(enumerate(ends[:, -1].tolist()))
     return Rows(
         np.concatenate([values[stop, :end] for stop, end in used]),

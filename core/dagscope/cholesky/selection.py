@@ -76,36 +76,40 @@ def choose_lambda(
         scores = np.where(np.arange(len(grid)) < path.solved, 0.0, np.nan)
         for test, part in zip(tests, parts[1:], strict=True):
             training = prepare(table, estimator, standardize, rules, test)
-            scores += loss(training, trace(training, grid, solver, part), table[test], scored) / len(table)
+            trained = trace(training, grid[: path.solved], solver, part)
+            scores[: path.solved] += loss(training, trained, table[test], scored) / len(table)
         return Choice(path, scores)
 
     if lambdas is not None:
         return evaluate(checked_lambdas(lambdas))
     top = problem.lambda_max()
     unit = 1.0 if standardize else top / max(prepare(table, estimator, True, rules).lambda_max(), 1e-12)
-    return search(evaluate, lambda_grid(top, *table.shape, unit=unit))
+    return search(evaluate, top, problem.size, problem.width, unit=unit)
 
 
-def lambda_grid(top: float, size: int, width: int, *, unit: float = 1.0, domains: int = 1) -> Floats:
-    """From ``top`` down to where noise alone would fill much of the graph, evenly in the logarithm.
+def search(
+    evaluate: Callable[[Floats], Choice[Path]],
+    top: float,
+    size: int,
+    width: int,
+    *,
+    unit: float = 1.0,
+    domains: int = 1,
+) -> Choice[Path]:
+    """Score a grid from ``top`` down to where noise alone would fill much of the graph.
 
-    Noise gives a standardised correlation a deviation of ``1/√size``, and an edge enters at λ/2.
-    ``unit`` converts a standardised λ to the λ in use.
+    Noise gives a correlation a deviation of ``1/√size``, and an edge enters at λ/2. The grid is stretched
+    further down while the score still falls at its end. ``unit`` converts a standardised λ to the λ in use.
     """
     top = top if top > 1e-9 * unit else unit or 1.0
     share = min(0.9 if size > width else 0.5, 2 * CHANCE_EDGES / width**2 / domains**0.5)
-    bottom = unit * 2 * NormalDist().inv_cdf(1 - share / 2) / size**0.5
-    return np.geomspace(top, min(bottom or top, top / 2), STOPS)
-
-
-def search(evaluate: Callable[[Floats], Choice[Path]], grid: Floats) -> Choice[Path]:
-    """Score the grid, and carry it further down while the score still falls at its end."""
-    choice = evaluate(grid)
-    for _ in range(4):
-        if choice.best < len(grid) - 1 or choice.scores[-2] - choice.scores[-1] < 1e-4:
+    bottom = min(unit * 2 * NormalDist().inv_cdf(1 - share / 2) / size**0.5 or top, top / 2)
+    # Small steps where a full graph would be dear.
+    stretch = 4 if width * min(size, width) < 10 * CHANCE_EDGES else 1.4
+    for times in range(6):
+        choice = evaluate(np.geomspace(top, bottom / stretch**times, STOPS))
+        if choice.best < STOPS - 1 or choice.scores[-2] - choice.scores[-1] < 1e-4:
             break
-        grid = np.append(grid, grid[-1] * (grid[-1] / grid[-2]) ** np.arange(1, 11))
-        choice = evaluate(grid)
     return choice
 
 
@@ -130,7 +134,7 @@ def stages(runner: Runner, count: int) -> list[Runner]:
 
 def loss(problem: Problem, path: CholeskyPath, rows: Floats, scored: Bools) -> Floats:
     """The Gaussian negative log-likelihood at each λ of the ``scored`` variables, given those before them."""
-    centred = np.ascontiguousarray((problem.standardised(rows) * problem.deviation).T)
+    centred = problem.condensed(rows) * problem.deviation[:, None]
     losses = np.full(len(path), np.nan)
     for stop in range(path.solved):
         factor = path[stop]

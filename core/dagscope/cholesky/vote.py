@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from dagscope.arrays import Floats, Ints
 from dagscope.cholesky.path import row_seconds, trace
 from dagscope.cholesky.problem import Problem, Rules, prepare
-from dagscope.cholesky.selection import FOLDS, SCORE_NAMES, Choice, fold_rows, lambda_grid, search, stages
+from dagscope.cholesky.selection import FOLDS, SCORE_NAMES, Choice, fold_rows, search, stages
 from dagscope.errors import InputError
 from dagscope.parallel import Runner
 
@@ -67,9 +67,8 @@ class Votes:
 
 def vote(election: Election, lambdas: Floats, runner: Runner, fold: int | None = None) -> Votes:
     blocks = election.blocks
-    seconds = sum(
-        3e-4 + row_seconds(*block.shape, lambdas[-1], election.solver).sum() for block in blocks[:1]
-    )
+    size, width = sum(map(len, blocks)) // len(blocks), blocks[0].shape[1]
+    seconds = 3e-4 + 4e-9 * size * width + row_seconds(size, width, lambdas[-1], election.solver).sum()
     tasks = [(batch, lambdas, fold) for batch in election.batches()]
     votes = reduce(
         _join, runner.map(_count, election, tasks, activity="Fitting domains", seconds=seconds * len(blocks))
@@ -127,7 +126,7 @@ def choose_by_refit(election: Election, selection: str, runner: Runner) -> Choic
 
     top = max(election.problem(domain, None)[0].lambda_max() for domain in range(len(sizes)))
     width = election.blocks[0].shape[1]
-    return search(evaluate, lambda_grid(top, int(np.median(sizes)), width, domains=len(sizes)))
+    return search(evaluate, top, int(np.median(sizes)), width, domains=len(sizes))
 
 
 def _refit_loss(election: Election, votes: Votes, fold: int | None, runner: Runner) -> Floats:
@@ -160,9 +159,7 @@ def _refit(election: Election, task: tuple[list[int], list[Ints], int | None]) -
 
     def family_losses(domain: int) -> Floats:
         problem, rows = election.problem(domain, fold)
-        tested = problem.standardised(rows).T
-        if len(rows) > problem.width:  # The same sums of squares from fewer rows.
-            tested = np.linalg.qr(tested.T, mode="r").T
+        tested = problem.condensed(rows)
         losses = []
         for members in groups:
             # The last row of the inverse is (−β, 1) / variance. The ridge lets copies be parents.
