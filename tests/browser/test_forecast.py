@@ -68,7 +68,7 @@ def test_an_unfinished_last_row_opens_on_today_and_names_stay_text(tab, tmp_path
     written = pd.read_csv(io.BytesIO(tab.download("Forecast (CSV)")))
     assert written["interval"].tolist() == [AWKWARD[4], "'=SUM(A1)", AWKWARD[6], "Remaining total"]
     ticks = tab.page.locator(".xtick text")
-    expect(ticks).to_have_text([*AWKWARD[:4], "wait <b>time</b> …", *AWKWARD[5:]])
+    expect(ticks).to_have_text([*AWKWARD[:4], "wait <b>t…/b> & co", *AWKWARD[5:]])
 
     enter(tab, "Or paste today's values", "1 2 3 4 5 6 7 8 9", "Control+Enter")
     assert "only 7 intervals" in tab.text()

@@ -50,7 +50,7 @@ def test_a_failed_rival_is_null_in_json_and_named_in_text(run):
     report = json.loads(run("short.csv", "--json")[1], parse_constant=pytest.fail)
     assert report["total_error"]["sparse-cholesky"] is report["wins_over_sample"]["sparse-cholesky"] is None
     assert list(report["failed"]) == ["sparse-cholesky"]
-    assert "Sparse Cholesky failed." in run("short.csv")[1]
+    assert "Sparse Cholesky has no forecast." in run("short.csv")[1]
 
 
 def test_today_is_printed_and_written_with_inert_names(run):

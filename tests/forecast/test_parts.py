@@ -5,8 +5,9 @@ from itertools import product
 import numpy as np
 import pytest
 
+from dagscope.cholesky.selection import choose_lambda
 from dagscope.forecast.recent import cosine_basis
-from dagscope.forecast.regressions import smooth_ridge
+from dagscope.forecast.regressions import IN_PROCESS, cross_validated, smooth_ridge
 from dagscope.forecast.running import running_mean
 from dagscope.forecast.simulation import simulate_calls
 from dagscope.forecast.weekdays import _follow, _steps, find_weekdays
@@ -56,3 +57,12 @@ def test_the_smooth_ridge_finds_rough_weights_when_the_data_insists():
     mornings, weights = rng.normal(size=(2000, 6)), rng.normal(size=(4, 6))
     rows = np.hstack([mornings, mornings @ weights.T + 0.1 * rng.normal(size=(2000, 4))])
     np.testing.assert_allclose(smooth_ridge(rows, 6), weights, atol=0.02)
+
+
+@pytest.mark.parametrize("estimator", ["cscs", "sparse-cholesky", "sparse-dag"])
+@pytest.mark.parametrize("days", [40, 400])
+def test_the_short_search_finds_the_whole_grid_s_lambda(estimator, days):
+    rows = np.sqrt(simulate_calls(days=days, intervals=20, peak=3000).to_numpy())
+    assert cross_validated(rows, estimator, IN_PROCESS).lam == pytest.approx(
+        choose_lambda(rows, estimator=estimator).lam
+    )

@@ -6,7 +6,6 @@ import numpy as np
 
 from dagscope.arrays import Bools, Floats
 from dagscope.cholesky.path import cholesky_path
-from dagscope.cholesky.selection import choose_lambda
 from dagscope.data.checks import is_constant
 from dagscope.errors import InputError
 from dagscope.forecast import regressions
@@ -107,15 +106,26 @@ def cscs_forecasts(split: Split, lambdas: Floats, runner: Runner) -> tuple[Float
         values[: split.training][split.kept[: split.training]],
         values[split.training :, :observed],
     )
-    path = cholesky_path(sample[:, ~is_constant(sample)], lambdas, runner=runner)
     forecasts = np.full((len(lambdas), len(mornings), values.shape[1] - observed), np.nan)
+    try:
+        path = cholesky_path(sample[:, ~is_constant(sample)], lambdas, runner=runner)
+    except InputError as failure:
+        return forecasts, str(failure)
     for stop in range(path.solved):
         forecasts[stop] = regressions.predict(regressions.from_path(path, stop), sample, observed, mornings)
     return forecasts, path.failure
 
 
 def _stage(runner: Runner, done: int, count: int, activity: str) -> Runner:
-    return replace(runner, progress=lambda share, _: runner.report((done + share) / count, activity))
+    furthest = 0.0
+
+    def report(share: float, _: str) -> None:
+        # A search for λ that carries on starts its own count again.
+        nonlocal furthest
+        furthest = max(furthest, share)
+        runner.report((done + furthest) / count, activity)
+
+    return replace(runner, progress=report)
 
 
 def _surprise(mornings: Floats, checked: Bools) -> Floats:
@@ -161,6 +171,6 @@ class _Target:
 
     def sparse(self, estimator: str, runner: Runner) -> tuple[Floats, float]:
         """The forecasts at the cross-validated λ, and that λ."""
-        choice = choose_lambda(self.sample[:, ~is_constant(self.sample)], estimator=estimator, runner=runner)
+        choice = regressions.cross_validated(self.sample[:, ~is_constant(self.sample)], estimator, runner)
         in_folds = regressions.sparse_factor(estimator, choice.lam)
         return self.forecast(regressions.from_path(choice.path, choice.best), in_folds), choice.lam

@@ -9,7 +9,8 @@ import numpy as np
 
 from dagscope.arrays import Floats
 from dagscope.cholesky.path import CholeskyPath, cholesky_path
-from dagscope.cholesky.selection import fold_rows
+from dagscope.cholesky.problem import prepare
+from dagscope.cholesky.selection import Choice, choose_lambda, fold_rows, lambda_grid, search
 from dagscope.data.checks import is_constant
 from dagscope.forecast.recent import bands, cosine_basis
 from dagscope.parallel import Runner
@@ -49,6 +50,15 @@ def sample_covariance(rows: Floats, observed: int) -> Floats:
     """``Σ₂₁ Σ₁₁⁺``: least squares, and its shortest solution where Σ₁₁ is singular."""
     centred = rows - rows.mean(axis=0)
     return np.linalg.lstsq(centred[:, :observed], centred[:, observed:], rcond=1e-10)[0].T
+
+
+def cross_validated(rows: Floats, estimator: str, runner: Runner) -> Choice[CholeskyPath]:
+    """``choose_lambda``, which goes on to the grid's slow, dense end only while the score still falls."""
+    grid = lambda_grid(prepare(rows, estimator).lambda_max(), *rows.shape)
+    # Noise draws edges from 2/√n down. The rivals' λ is that times, or divided by, a residual deviation.
+    floor = {"cscs": 2, "sparse-dag": 1, "sparse-cholesky": 4}[estimator] / len(rows) ** 0.5
+    sparse_end = grid[: max(10, int((grid >= floor).sum()))]
+    return search(lambda stops: choose_lambda(rows, stops, estimator=estimator, runner=runner), sparse_end)
 
 
 def sparse_factor(estimator: str, lam: float) -> Regression:

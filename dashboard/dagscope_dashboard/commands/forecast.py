@@ -163,7 +163,7 @@ def _print_backtest(tested: "Backtest") -> None:
     typer.echo(table.set_index("Forecaster").rename_axis(None).to_string(col_space=13))
     typer.echo("\n" + wording.verdict(tested))
     for key, reason in tested.failures.items():
-        typer.echo(f"{FORECASTERS[key].label} failed. {reason}")
+        typer.echo(f"{FORECASTERS[key].label} has no forecast. {reason}")
     if len(tested.odd_days):
         remedy = "" if tested.skip_odd else " --skip-odd leaves them out of training."
         typer.echo(f"Odd days: {', '.join(tested.days.named(tested.odd_days.index))}.{remedy}")
