@@ -10,7 +10,7 @@ import numpy as np
 from dagscope.arrays import Floats
 from dagscope.cholesky.path import CholeskyPath, cholesky_path
 from dagscope.cholesky.problem import prepare
-from dagscope.cholesky.selection import Choice, choose_lambda, fold_rows, lambda_grid, search
+from dagscope.cholesky.selection import Choice, choose_lambda, fold_rows, search
 from dagscope.data.checks import is_constant
 from dagscope.forecast.recent import bands, cosine_basis
 from dagscope.parallel import Runner
@@ -54,11 +54,17 @@ def sample_covariance(rows: Floats, observed: int) -> Floats:
 
 def cross_validated(rows: Floats, estimator: str, runner: Runner) -> Choice[CholeskyPath]:
     """``choose_lambda``, which goes on to the grid's slow, dense end only while the score still falls."""
-    grid = lambda_grid(prepare(rows, estimator).lambda_max(), *rows.shape)
     # Noise draws edges from 2/√n down. The rivals' λ is that times, or divided by, a residual deviation.
     floor = {"cscs": 2, "sparse-dag": 1, "sparse-cholesky": 4}[estimator] / len(rows) ** 0.5
-    sparse_end = grid[: max(10, int((grid >= floor).sum()))]
-    return search(lambda stops: choose_lambda(rows, stops, estimator=estimator, runner=runner), sparse_end)
+
+    def evaluate(grid: Floats) -> Choice[CholeskyPath]:
+        sparse_end = grid[: max(10, int((grid >= floor).sum()))]
+        choice = choose_lambda(rows, sparse_end, estimator=estimator, runner=runner)
+        if choice.best == len(sparse_end) - 1 < len(grid) - 1:
+            return choose_lambda(rows, grid, estimator=estimator, runner=runner)
+        return choice
+
+    return search(evaluate, prepare(rows, estimator).lambda_max(), *rows.shape)
 
 
 def sparse_factor(estimator: str, lam: float) -> Regression:
