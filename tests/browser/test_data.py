@@ -79,7 +79,7 @@ def test_awkward_names_stay_text(tab, save):
     assert "Set aside as text: “**note** :red[x]”" in tab.text()
     assert tab.page.locator(".annotation-text").all_text_contents() == AWKWARD
     tab.click("Correlations", role="tab")
-    assert tab.page.locator(".ytick text").all_text_contents() == AWKWARD
+    assert tab.page.locator(".xtick text").all_text_contents() == AWKWARD
     assert "before any column was set aside" in tab.click("Files", role="tab").text()
 
 

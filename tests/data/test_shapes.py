@@ -163,6 +163,7 @@ def test_one_domain_a_sheet(frame, tmp_path):
     reading = read(tmp_path / "book.xlsx")
     assert reading.dataset.domains == ("rest", "task")
     assert_allclose(reading.dataset.blocks[1], frame + 1)
+    assert reading.files[0].preview.loc[4].tolist() == frame.iloc[0].tolist()
     assert "“old”" in " ".join(reading.notes) and "“Sheet”" in " ".join(reading.notes)
 
 

@@ -10,6 +10,7 @@ from dagscope.data.checks import scaled_domains
 from dagscope.data.dataset import Dataset
 from dagscope.data.findings import DataError, Finding, Log
 from dagscope.data.options import ReadOptions
+from dagscope.data.parsing.cells import as_text
 from dagscope.data.parsing.dates import label_rows
 from dagscope.data.parsing.sources import load_tables
 from dagscope.data.shaping import counts, days, domains
@@ -36,7 +37,10 @@ class FileSummary:
     @property
     def preview(self) -> pd.DataFrame:
         head = self.head
-        cells = {name: head.texts.get(name, head.column(name)) for name in head.columns}
+        cells = {name: head.column(name) for name in head.columns}
+        for name, texts in head.texts.items():
+            pairs = zip(pd.Series(texts), head.column(name), strict=True)
+            cells[name] = np.array([(as_text(text) or as_text(number)).strip() for text, number in pairs])
         return pd.DataFrame(cells, index=pd.Index(head.lines, name="row"))
 
 

@@ -21,21 +21,25 @@ def correlations(dataset: Dataset, domain: int | None) -> go.Figure:
         centred = block[:, ::step] - block[:, ::step].mean(axis=0)
         products += centred.T @ centred
     deviation = np.sqrt(np.where(np.diag(products) > 0, np.diag(products), np.nan))
+    cells = products / np.outer(deviation, deviation)
     heat_map = go.Heatmap(
-        z=(products / np.outer(deviation, deviation)).astype(np.float32),
+        z=cells.astype(np.float32),
         x=names,
         y=names,
         zmin=-1,
         zmax=1,
         colorscale=DIVERGING,
+        opacity=0.75 if len(names) <= MOST_NUMBERED else 1,
         colorbar={"thickness": 10, "title": {"text": "r"}},
-        texttemplate="%{z:.2f}" if len(names) <= MOST_NUMBERED else None,
-        textfont={"color": "#1b2733"},
         hovertemplate="%{y} and %{x}<br>r = %{z:.3f}<extra></extra>",
     )
     ticks = {"dtick": 1} if len(names) <= MOST_NAMED else {"nticks": 12}
     axis = {"type": "category", "showgrid": False, "constrain": "domain", "automargin": True, **ticks}
-    height = 440 if len(names) <= MOST_NUMBERED else 600
-    return styled(
-        go.Figure(heat_map), height, xaxis=axis, yaxis=axis | {"autorange": "reversed", "scaleanchor": "x"}
-    )
+    height = 480 if len(names) <= MOST_NUMBERED else 600
+    # Unlike a heat map's own text, annotations take the theme's colour.
+    numbers = [
+        {"x": j, "y": i, "text": f"{cells[i, j]:.2f}", "showarrow": False}
+        for i, j in (np.argwhere(np.isfinite(cells)).tolist() if len(names) <= MOST_NUMBERED else ())
+    ]
+    yaxis = axis | {"autorange": "reversed", "scaleanchor": "x"}
+    return styled(go.Figure(heat_map), height, xaxis=axis, yaxis=yaxis, annotations=numbers)

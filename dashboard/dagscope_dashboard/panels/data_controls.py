@@ -111,9 +111,7 @@ class Controls:
                 args=({name: others for name, others in merges.items() if name != new}, [new], list(parts)),
             )
         with st.form("merge", clear_on_submit=True, border=False):
-            st.multiselect(
-                "Columns", self.numbers, key="merge parts", placeholder="One to rename, several to average"
-            )
+            st.multiselect("Columns", self.numbers, key="merge parts", placeholder="One or several")
             st.text_input("New name", key="merge name")
             st.form_submit_button("Replace them", on_click=self._add_merge, args=(merges,))
 
