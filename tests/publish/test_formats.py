@@ -43,14 +43,22 @@ def test_parameters_are_each_domains_least_squares(awkward):
     table = pd.read_csv(io.BytesIO(FORMATS["parameters"].content(awkward)), dtype={"target": str})
     rows = table[(table["domain"] == "'=A1") & (table["target"] == "1")].set_index("parameter")
     block = awkward.result.dataset.blocks[0]
-    (slope, _), squares, *_ = np.polyfit(block[:, 2], block[:, 1], 1, full=True)
-    assert rows["estimate"].to_dict() == pytest.approx({"weight": slope, "noise variance": squares[0] / 48})
+    (slope, intercept), squares, *_ = np.polyfit(block[:, 2], block[:, 1], 1, full=True)
+    level = intercept + slope * awkward.result.dataset.means[:, 2].mean()
+    expected = {"weight": slope, "noise variance": squares[0] / 48, "level": level}
+    assert rows["estimate"].to_dict() == pytest.approx(expected)
     assert rows.loc["weight", "source"] == "Größe"
 
 
 def test_openpyxl_reads_the_workbook_and_finds_no_formula(awkward):
     workbook = openpyxl.load_workbook(io.BytesIO(FORMATS["workbook"].content(awkward)))
-    assert workbook.sheetnames == ["Edges", "Weights by domain", "Noise by domain", "About"]
+    assert workbook.sheetnames == [
+        "Edges",
+        "Weights by domain",
+        "Noise by domain",
+        "Levels by domain",
+        "About",
+    ]
     assert {(*row[:2], row[3]) for row in list(workbook["Edges"].values)[1:]} == triples(awkward.result.edges)
     assert all(cell.data_type != "f" for sheet in workbook for row in sheet.rows for cell in row)
 

@@ -30,7 +30,9 @@ def full_analysis():
     knowledge = Knowledge([["Größe"], ["=SUM(A1)"]], [1], [("1", "Größe")], [("Größe", "=SUM(A1)")])
     return Analysis(
         "Simulated <b>data</b>",
-        Dataset(("Größe", "1", "=SUM(A1)"), ("a", "b", "c"), tuple(blocks), "log", labels),
+        Dataset(
+            ("Größe", "1", "=SUM(A1)"), ("a", "b", "c"), tuple(blocks), "log", labels, ((1, "closed", 0.5),)
+        ),
         Settings("mc", search="exhaustive", vote="60", knowledge=knowledge, seed=7),
         Origin(files=("a.csv", "b.csv", "c.csv"), options={"transform": "log", "drop": ["x"]}),
         lam=0.1 + 0.2,
@@ -89,6 +91,7 @@ def test_a_file_past_the_limits_is_refused_before_its_data_is_read():
         {"rows": [12, 12, 11], "row_labels": None},
         {"variables": ["a", "a", "b"]},
         {"transform": "cube"},
+        {"constants": [[9, "closed", 0]]},
         {"lambda": -1},
         {"left_out": ["a", "b", "c"]},
         {"positions": {"1": [None, 0]}},

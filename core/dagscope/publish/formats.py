@@ -49,7 +49,7 @@ FORMATS = {
     ),
     "parameters": Format(
         "Parameters (CSV)",
-        "Each domain's weights and noise variances, with standard errors.",
+        "Each domain's weights, noise variances and levels, with standard errors.",
         "parameters.csv",
         ("parameters.csv",),
         lambda p: csv_bytes(p.all_parameters()),

@@ -38,10 +38,11 @@ class Publication:
         return self.result.edges.merge(frequencies, how="left", on=["source", "target"])
 
     def all_parameters(self) -> pd.DataFrame:
-        """Weights and noise variances in one table. A noise variance has a target and no source."""
-        weights = self.result.parameters.weights.rename(columns={"weight": "estimate"})
-        noise = self.result.parameters.noise.rename(columns={"variable": "target", "variance": "estimate"})
-        table = pd.concat([weights.assign(parameter="weight"), noise.assign(parameter="noise variance")])
+        """Weights, noise variances and levels in one table. Only a weight has a source."""
+        fitted = self.result.parameters
+        parts = {"weight": fitted.weights, "noise variance": fitted.noise, "level": fitted.levels}
+        names = {"variable": "target", "weight": "estimate", "variance": "estimate", "level": "estimate"}
+        table = pd.concat(part.rename(columns=names).assign(parameter=kind) for kind, part in parts.items())
         return table[["domain", "parameter", "source", "target", "estimate", "standard_error"]]
 
     def sheets(self) -> dict[str, pd.DataFrame]:
@@ -50,6 +51,7 @@ class Publication:
             "Edges": self.edges(),
             "Weights by domain": self.result.parameters.weights,
             "Noise by domain": self.result.parameters.noise,
+            "Levels by domain": self.result.parameters.levels,
             **({"Stability": self.stability.edges} if self.stability else {}),
             "About": pd.DataFrame(about, columns=["what", "value"]),
         }

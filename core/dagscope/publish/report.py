@@ -84,10 +84,10 @@ def _across_domains(publication: Publication) -> list[str]:
     mechanisms = [
         _heading(
             "Which mechanisms change",
-            "Whether each variable's weights and noise variance differ across domains by more than chance.",
+            "Whether each variable's weights, noise and level differ across domains by more than chance.",
             f"Domains that stand apart: {listing(odd, 20)}." * bool(odd),
         ),
-        _table(changes.mechanisms[["variable", "weights_change", "noise_changes"]]),
+        _table(changes.mechanisms[["variable", "weights_change", "noise_changes", "level_shifts"]]),
     ]
     if edges.empty:
         return mechanisms

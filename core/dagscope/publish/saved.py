@@ -53,6 +53,7 @@ def saved_bytes(analysis: Analysis) -> bytes:
         "rows": data.sizes,
         "transform": data.transform,
         "row_labels": data.row_labels and [_labels_as_json(labels) for labels in data.row_labels],
+        "constants": data.constants,
         "left_out": analysis.left_out,
         "settings": asdict(analysis.settings),
         "lambda": analysis.lam,
@@ -125,7 +126,7 @@ def _analysis(manifest: dict[str, Any], archive: zipfile.ZipFile) -> Analysis:
     positions(left_out, data.domains, "domain")
     places = {name: (float(x), float(y)) for name, (x, y) in manifest["positions"].items()}
     _require(len(left_out) < len(data.domains) and bool(np.isfinite(list(places.values())).all()))
-    _require(isinstance(settings.seed, int) and settings.seed >= 0 and (lam is None or 0 <= lam < math.inf))
+    _require(lam is None or 0 <= lam < math.inf)
     if reference is not None:
         reference = pd.DataFrame(reference).astype({"source": str, "target": str})
     return Analysis(
@@ -149,13 +150,16 @@ def _dataset(manifest: dict[str, Any], archive: zipfile.ZipFile) -> Dataset:
     variables, domains, rows = _names(manifest["variables"]), _names(manifest["domains"]), manifest["rows"]
     _require(bool(variables) and len(rows) == len(domains) and min(rows) > 0)
     _require(manifest["transform"] in TRANSFORMS)
-    limits.require_within(len(variables), limits.MAX_VARIABLES, "variables", "Its data")
+    constants = tuple((int(place), name, float(value)) for place, name, value in manifest["constants"])
+    columns = _names([*variables, *(name for _, name, _ in constants)])
+    _require(all(0 <= place < len(columns) and math.isfinite(value) for place, _, value in constants))
+    limits.require_within(len(columns), limits.MAX_VARIABLES, "variables", "Its data")
     limits.require_within(len(domains), limits.MAX_DOMAINS, "domains", "Its data")
-    limits.require_within(sum(rows) * len(variables), limits.MAX_CELLS, "cells", "Its data")
+    limits.require_within(sum(rows) * len(columns), limits.MAX_CELLS, "cells", "Its data")
     labels = tuple(map(_labels_from_json, manifest["row_labels"] or ()))
     _require(not labels or list(map(len, labels)) == rows)
     blocks = tuple(_block(archive, e, (size, len(variables))) for e, size in enumerate(rows))
-    return Dataset(variables, domains, blocks, manifest["transform"], labels or None)
+    return Dataset(variables, domains, blocks, manifest["transform"], labels or None, constants)
 
 
 def _block(archive: zipfile.ZipFile, domain: int, shape: tuple[int, int]) -> Floats:
