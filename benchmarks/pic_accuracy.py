@@ -1,8 +1,9 @@
 """F1 of directed edges for PIC and its peers, all at their defaults.
 
-The peers take an hour or two, so their graphs are kept under ``output/``. ``--peers`` only fills that store.
+The peers take about a quarter of an hour, so their graphs are kept under ``output/``. ``--peers`` only fills that store.
 """
 
+import hashlib
 import json
 import os
 import subprocess
@@ -11,14 +12,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from common import OUTPUT, print_table
-from pic_cases import cases
 
+from common import OUTPUT, print_table
 from dagscope import learning
 from dagscope.data.dataset import Dataset
 from dagscope.data.simulation import Simulation
 from dagscope.graph.comparison import compare
 from dagscope.settings import Settings
+from pic_cases import cases
 
 SECONDS = 60  # Of processor time, for one peer on one data set.
 QUIET = os.environ | {"TQDM_DISABLE": "1"}  # CD-NOD draws progress bars even when told not to.
@@ -27,7 +28,8 @@ PEERS = {"cdnod": "CD-NOD", "ges": "GES", "lingam": "multi-group LiNGAM", "gnies
 
 
 def stored(dataset: Dataset) -> Path:
-    file = OUTPUT / "pic" / f"{dataset.fingerprint[:16]}.npz"
+    digest = hashlib.sha256(np.vstack(dataset.blocks).tobytes()).hexdigest()
+    file = OUTPUT / "pic" / f"{digest[:16]}.npz"
     if not file.exists():
         file.parent.mkdir(parents=True, exist_ok=True)
         np.savez(file, *dataset.blocks)

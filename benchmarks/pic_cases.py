@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from common import real_data
 
+from common import real_data
 from dagscope.data.dataset import Dataset
 from dagscope.data.simulation import Simulation, simulate
 

@@ -68,7 +68,7 @@ def solve(
 ) -> tuple[Floats, Floats, Floats, Floats, float]:
     """Generalised least squares for the mean, as a correction to ``centres``.
 
-    Returns ``mean``, ``precisions`` and ``pooled``, the diagonal of ``Σ (V_e + T)⁻¹``, and ``Σ log|V_e + T|``.
+    Returns ``mean``, ``precisions``, ``pooled``, the diagonal of ``Σ (V_e + T)⁻¹``, and ``Σ log|V_e + T|``.
     """
     k, domains = len(stack) - 1, len(sizes)
     joint, pooled = np.zeros(stack.shape), np.zeros((k + 1, k + 1, 1))
