@@ -66,6 +66,7 @@ def days_of(dataset: Dataset) -> Days:
             f"A forecast needs one table of days by intervals, but the data has {len(dataset.domains)} "
             f"domains: {listing(dataset.domains)}.",
             Remedy("forecast one of them", domains=[dataset.domains[0]]),
+            Remedy("join files of days into one table", join=True),
             Remedy("read one file's rows as one series", domain=NO_COLUMN),
         )
     dataset = dataset.with_constants()

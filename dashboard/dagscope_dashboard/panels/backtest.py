@@ -64,7 +64,7 @@ def controls(unfinished: pd.Series | None) -> tuple[Days, Plan]:
         domain = next(columns).selectbox(
             "Domain",
             dataset.domains,
-            help="One domain is forecast, with its rows as days.",
+            help="One domain is forecast, with its rows as days. The Data page can join files into one.",
             **kept("domain", data),
         )
         dataset, data = dataset.select(domains=[domain]), f"{data} {domain}"
@@ -223,7 +223,7 @@ def show_odd_days(tested: Backtest) -> None:
         st.write("No day is far from its weekday's and its neighbours' curve.")
         return
     st.caption(
-        f"{text.counted(len(odd), 'day')} far from the weekday's and the neighbours' curve, where a "
+        "These days are far from their weekday's and their neighbours' curve, where a "
         "usual day's distance is 1. **Skip odd days** leaves them out of training; test days always count. "
         "Pick rows to draw them."
     )
