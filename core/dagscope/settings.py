@@ -37,6 +37,13 @@ class Settings:
                 takers = ", ".join(key for key, method in METHODS.items() if name in method.options)
                 raise InputError(f"The method {self.method} has no option {name}. It is for {takers}.")
 
+    def for_method(self, method: str) -> "Settings":
+        """The same knowledge and seed, and those of the options that the other method has."""
+        kept = {
+            name: value for name, value in self.changed_options().items() if name in METHODS[method].options
+        }
+        return Settings(method, knowledge=self.knowledge, seed=self.seed, **kept)
+
     def changed_options(self) -> dict[str, str]:
         """The options that are not at their defaults."""
         return {

@@ -17,9 +17,9 @@ st.caption("Each arrow runs from a cause to its effect. Click an arrow or a vari
 with st.container(), explained("graph"):
     result = state.result()
     explorer.show(result)
-    for note in result.notes:
-        st.info(text.markdown(note))
     inspector.show(result)
+    if result.notes:
+        st.info("  \n".join(map(text.markdown, result.notes)), icon=":material/info:")
 
 names = ["Knowledge"] if any_shown() else list(PANELS)
 for name, tab in zip(names, st.tabs(names, key="graph tab", on_change="rerun"), strict=True):

@@ -23,8 +23,8 @@ def show(result: Result) -> None:
 
 
 def _heading(title: str) -> None:
-    with st.container(horizontal=True, horizontal_alignment="distribute"):
-        st.subheader(text.markdown(title), anchor=False)
+    with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
+        st.subheader(text.markdown(title), anchor=False, width="content")
         st.button("Close", icon=":material/close:", type="tertiary", on_click=state.select)
 
 
@@ -34,11 +34,11 @@ def _variable(result: Result, name: str) -> None:
     _heading(name)
     edges = result.edges
     into, out_of, directed = edges["target"] == name, edges["source"] == name, edges["directed"]
-    st.markdown(f"**Parents:** {_names(edges['source'][into & directed])}")
-    st.markdown(f"**Children:** {_names(edges['target'][out_of & directed])}")
+    family = {"Parents": edges["source"][into & directed], "Children": edges["target"][out_of & directed]}
     unsure = pd.concat([edges["source"][into & ~directed], edges["target"][out_of & ~directed]])
     if len(unsure):
-        st.markdown(f"**Joined, direction unknown:** {_names(unsure)}")
+        family["Joined, direction unknown"] = unsure
+    st.markdown("  \n".join(f"**{kin}:** {_names(names)}" for kin, names in family.items()))
     effects = total_effects(result, name)
     sides = (("source", "target", "Its total effects"), ("target", "source", "Total effects on it"))
     for column, (own, other, title) in zip(st.columns(2), sides, strict=True):
@@ -47,10 +47,10 @@ def _variable(result: Result, name: str) -> None:
         if not table.empty:
             numbers = dict.fromkeys(table.columns[1:], st.column_config.NumberColumn(format="%.3g"))
             column.dataframe(
-                table, hide_index=True, height=min(35 * len(table) + 38, 250), column_config=numbers
+                table, hide_index=True, height=250 if len(table) > 6 else "content", column_config=numbers
             )
     st.caption(
-        "A total effect sums over all paths of arrows, per unit of the cause. Strength is in deviations."
+        "A total effect sums over all paths of arrows, per unit of the cause. Strength is the same in standard deviations."
     )
 
 

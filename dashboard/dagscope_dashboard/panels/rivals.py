@@ -12,10 +12,9 @@ from dagscope.graph.files import MOST_BYTES, read_reference
 from dagscope.graph.knowledge import require_known
 from dagscope.graph.result import Result
 from dagscope.methods import METHODS, OPTIONS
-from dagscope.settings import Settings
 from dagscope_dashboard import cache, state, text
 from dagscope_dashboard.panels import one_file
-from dagscope_dashboard.panels.sidebar import lambda_label
+from dagscope_dashboard.panels.sidebar import lambda_label, lambda_stops
 
 REFERENCE, METHOD, PINNED = KINDS = ("A reference graph", "Another method or λ", "A pinned graph")
 MOST_PINS = 12
@@ -102,14 +101,12 @@ def _other_method() -> Rival:
         key=f"rival method {hash(dataset.variables)}",
         persist_state="session",
     )
-    shared = {name: value for name, value in own.changed_options().items() if name in METHODS[method].options}
-    settings = Settings(method, knowledge=own.knowledge, seed=own.seed, **shared)
+    settings = own.for_method(method)
     fit, lam = cache.fit(dataset, settings), None
     if fit.default_lambda is not None:
-        stops = {lambda_label(stop): float(stop) for stop in [*fit.lambdas, fit.default_lambda]}
         lam = right.select_slider(
             "Its λ",
-            sorted(stops.values()),
+            lambda_stops(fit, fit.default_lambda),
             float(fit.default_lambda),
             format_func=lambda_label,
             key=f"rival lambda {dataset.fingerprint} {hash(settings)}",

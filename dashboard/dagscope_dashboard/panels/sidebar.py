@@ -6,8 +6,8 @@ from functools import partial
 
 import streamlit as st
 
+from dagscope.graph.fit import Fit
 from dagscope.methods import METHODS, OPTIONS
-from dagscope.settings import Settings
 from dagscope_dashboard import state, text
 
 
@@ -39,20 +39,17 @@ def show_lambda() -> None:
     if fit.default_lambda is None:
         return
     current = fit.default_lambda if analysis.lam is None else analysis.lam
-    # The slider tells stops apart by their labels, so a typed λ replaces a stop that reads the same.
-    stops = {lambda_label(stop): float(stop) for stop in [*fit.lambdas, current]}
     st.select_slider(
         "λ (larger keeps fewer edges)",
-        sorted(stops.values()),
+        lambda_stops(fit, current),
         format_func=lambda_label,
         help=METHODS[analysis.settings.method].lambda_help,
         **state.bound("lambda", float(current), lambda lam: state.update(lam=lam)),
     )
     chooser = "the data's choice" if fit.scores is not None else "the default"
-    if analysis.lam is None:
-        rule = OPTIONS["selection"].choices[analysis.settings.selection]
-        st.caption(f"This is {chooser}" + f", by {rule}" * (fit.scores is not None) + ".")
-    else:
+    if analysis.lam is None and fit.scores is not None:
+        st.caption(f"Chosen by {OPTIONS['selection'].choices[analysis.settings.selection]}.")
+    elif analysis.lam is not None:
         label = f"Back to {lambda_label(fit.default_lambda)}, {chooser}"
         st.button(label, icon=":material/undo:", type="tertiary", on_click=lambda: state.update(lam=None))
 
@@ -96,19 +93,18 @@ def show_options() -> None:
         )
 
 
+def lambda_stops(fit: Fit, current: float) -> list[float]:
+    # A slider tells stops apart by their labels, so a typed λ replaces a stop that reads the same.
+    return sorted({lambda_label(stop): float(stop) for stop in [*fit.lambdas, current]}.values())
+
+
 def lambda_label(lam: float) -> str:
     return f"{lam:.3g}"
 
 
 def _choose_method(method: str) -> None:
-    settings = state.analysis().settings
-    kept = {
-        name: value for name, value in settings.changed_options().items() if name in METHODS[method].options
-    }
     # λ means something else to each method.
-    state.update(
-        settings=Settings(method, knowledge=settings.knowledge, seed=settings.seed, **kept), lam=None
-    )
+    state.update(settings=state.analysis().settings.for_method(method), lam=None)
 
 
 def _set_option(name: str, value: object) -> None:
