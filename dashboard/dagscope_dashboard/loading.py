@@ -158,6 +158,11 @@ def carry_out() -> None:
     except InputError as refusal:
         failure = refusal.finding if isinstance(refusal, DataError) else Finding(str(refusal))
         st.session_state.attempt = replace(attempt, failure=failure)
+        if source is current().source:
+            # The control may be far below the message.
+            st.toast(
+                "That could not be applied. The reason is at the top of the page.", icon=":material/error:"
+            )
         return
     before = current()
     fresh = _fresh_analysis(source, corrections, reading.dataset)

@@ -65,6 +65,16 @@ def test_a_correction_that_fails_leaves_the_analysis(tab, save):
     assert tab.page.get_by_role("combobox", name="Transform").input_value() == "None"
 
 
+def test_columns_are_averaged_and_the_average_taken_back(tab, save):
+    tab.upload(save(subjects())).page.get_by_text("More preparation").click()
+    tab.settle().page.get_by_text("Average or rename columns").click()
+    for name in "ab":
+        tab.settle().choose("Columns", name).page.keyboard.press("Escape")
+    assert "“a + b” is the mean of “a” and “b”" in tab.click("Replace them").text()
+    assert "Remove linear drift" not in tab.text()
+    assert "3 variables, 480 rows" in tab.click("a + b = a, b").text()
+
+
 def test_one_upload_after_another(tab, save):
     tab.upload(save(subjects().rename(columns={"subject": "domain"}), "first.csv"))
     tab.upload(save(subjects("wxyz"))).choose("Method", "MC")

@@ -68,6 +68,26 @@ def test_a_partly_filled_last_row_is_kept_apart(missing, days):
     assert_allclose(reading.unfinished_row, [*np.sqrt(days.iloc[-1, :3] + 0.25), *[np.nan] * 5])
 
 
+def test_zeros_for_the_rest_of_today(days):
+    days.iloc[-1, 3:] = 0
+    assert read(days).unfinished_row.count() == 3
+    days.iloc[::5, 3:] = 0
+    assert read(days).unfinished_row is None
+
+
+def test_a_table_for_each_month_can_be_joined(days):
+    months = {"later": days[12:], "earlier": days[:12]}
+    assert "join=True" in " ".join(read(months).notes)
+    assert_same_days(read(months, join=True).dataset, days)
+
+
+@pytest.mark.parametrize("names", [["22:00", "23:00", "00:00", "01:00"], ["11:00", "12:00", "1:00", "2:00"]])
+def test_night_shifts_and_twelve_hour_clocks_keep_their_order(names, days):
+    table = days.iloc[:, :4].set_axis(names, axis=1)
+    assert_same_days(read(table).dataset, table)
+    assert_same_days(read(days.iloc[:, ::-1]).dataset, days)
+
+
 def test_an_interval_without_calls_keeps_its_place_in_the_day(days):
     export = days.assign(**{"07:30": 0}).astype("Int64")
     export.iloc[-1, 3:] = pd.NA

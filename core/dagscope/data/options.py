@@ -21,6 +21,7 @@ class ReadOptions:
     """Every value is JSON. None leaves the choice to the reader, which says what it chose."""
 
     domain: str | None = _option("Shape", "The column that names each row's domain, or 'none'.", "COLUMN")
+    join: bool | None = _option("Shape", "Join all domains, end to end, into one.")
     windows: int | None = _option("Shape", "Cut each recording into N equal windows, as domains.", "N")
     transpose: bool | None = _option("Shape", "The file's rows are the variables.")
     header: bool | None = _option("Shape", "The first row holds the columns' names.")

@@ -8,17 +8,17 @@ import pandas as pd
 
 from dagscope.data.checks import scaled_domains
 from dagscope.data.dataset import Dataset
-from dagscope.data.findings import DataError, Finding, Log
+from dagscope.data.findings import DataError, Finding, Log, Remedy
 from dagscope.data.options import ReadOptions
 from dagscope.data.parsing.cells import as_text
 from dagscope.data.parsing.dates import label_rows
-from dagscope.data.parsing.sources import load_tables
+from dagscope.data.parsing.sources import ONE_DOMAIN, load_tables
 from dagscope.data.shaping import counts, days, domains
 from dagscope.data.shaping.columns import align
 from dagscope.data.shaping.names import all_columns, require_known, respelled, unify_names, without_strangers
 from dagscope.data.shaping.pivot import pivoted
 from dagscope.data.shaping.preparation import prepare
-from dagscope.data.table import Table, numbered
+from dagscope.data.table import Table, numbered, stacked
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 8, 40
 
@@ -137,6 +137,11 @@ def _finished(
     numeric = [name for name in all_columns(tables) if name not in worded]
     require_known(options.drop or (), [*columns, *numeric, *(options.merge or ())])
     align(tables, options, log, dated, guess=not again)
+    if options.join and len(tables) > 1:
+        whole = stacked(tables, ONE_DOMAIN)
+        tables[:] = [days.in_date_order(replace(whole, lines=numbered(len(whole.values))), log)]
+    elif len(tables) > 1 and days.has_intervals(tables[0].columns):
+        log.add("Each table of days is one domain.", Remedy("join them into one", join=True))
     dataset, unfinished = prepare(tables, options, log)
     if wanted is not None:
         dataset = dataset.select(domains=wanted)

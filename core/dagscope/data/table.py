@@ -68,6 +68,32 @@ class Table:
         self.columns = names
 
 
+def stacked(tables: Sequence[Table], name: str) -> Table:
+    """The tables end to end, in the columns that all of them have."""
+    first = tables[0]
+    shared = set(first.columns).intersection(*(table.columns for table in tables))
+    columns = [column for column in first.columns if column in shared]
+    for table in tables:
+        table.keep(columns)
+    texts = {
+        column: np.concatenate(
+            [table.texts.get(column, np.full(len(table.values), None)) for table in tables]
+        )
+        for column in columns
+        if any(column in table.texts for table in tables)
+    }
+    labels = [table.labels for table in tables if table.labels is not None]
+    return replace(
+        first,
+        source=listing(dict.fromkeys(table.source for table in tables), 3),
+        name=name,
+        values=np.concatenate([table.values for table in tables]),
+        lines=np.concatenate([table.lines for table in tables]),
+        texts=texts,
+        labels=labels[0].append(labels[1:]) if len(labels) == len(tables) else None,
+    )
+
+
 def unnamed(position: int) -> str:
     return f"X{position + 1}"
 

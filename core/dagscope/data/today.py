@@ -64,7 +64,7 @@ def _as_one_row(table: Table, dataset: Dataset, options: ReadOptions, log: Log) 
     if undated:
         dated, minutes = clocks[:1], [minutes_of(cell) for cell in table.texts[clocks[0]]]
         table.labels = _ANY_DAY + pd.to_timedelta(minutes, unit="min")
-    stamps = pd.DatetimeIndex([] if table.labels is None else table.labels)
+    stamps = pd.DatetimeIndex([] if table.labels is None else table.labels).dropna()
     if (stamps != stamps.normalize()).any():
         return _pivoted(table, dated, dataset, options, log, undated)
     table = days.in_date_order(table, log)

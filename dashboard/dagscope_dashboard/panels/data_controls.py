@@ -23,6 +23,13 @@ _ENCODINGS = {
 }
 
 
+def _close_others(opened: str, labels: Sequence[str]) -> None:
+    """One folder at a time keeps its controls beside the picture that they change."""
+    for label in labels:
+        if label != opened:
+            st.session_state[f"data {label}"] = False
+
+
 class Controls:
     """``reading`` is the last one of this source that worked. Without it, names have to be typed."""
 
@@ -42,7 +49,9 @@ class Controls:
             self.column("Domain column", "domain", "No column", f"{found} (found)" if found else unfound)
         self.preparation()
         for label, show in parts.items():
-            folder = st.expander(label, key=f"data {label}", on_change="rerun")
+            folder = st.expander(
+                label, key=f"data {label}", on_change=_close_others, args=(label, list(parts))
+            )
             if folder.open:
                 with folder:
                     show()
@@ -96,6 +105,7 @@ class Controls:
         self.switch("Text and ∞ count as missing", "coerce")
         self.switch("Remove linear drift", "detrend")
         self.names("Regress out", "nuisance", self.numbers, "Nothing")
+        self.switch("Join all domains into one", "join")
         self.number("Windows as domains", "windows", 2, "No windows")
 
     def new_names(self) -> None:

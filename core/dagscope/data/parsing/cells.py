@@ -20,7 +20,7 @@ MISSING = re.compile(
     r"|[-–—.?*]|--+|-?nan|nat|n/?a|n\.a\.?|<na>|null|none|missing|#(n/a|div/0|value|ref|num|name|null)[!?]?",
     re.IGNORECASE,
 )
-_CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\.?)?"
+_CLOCK = r"(?:[01]?\d|2[0-4]):[0-5]\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\.?)?"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = (
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}"
@@ -38,12 +38,15 @@ def _grammar(decimal: str, group: str) -> re.Pattern[str]:
 
 
 _GRAMMARS = {".": _grammar(".", ","), ",": _grammar(",", ".")}
+_SURELY_POINTED = re.compile(r"-?(?:0\.\d+|\d+\.(?:\d\d?|\d{4,}))", re.ASCII)
 _UNIT = re.compile(r" ?[%$€£¥] ?")
 _NEGATIVE = re.compile(r"\((.+)\)|(.+)-")
 
 
 def readings(cell: str) -> dict[str, float]:
     """The number that a cell spells, under each decimal mark that it fits."""
+    if _SURELY_POINTED.fullmatch(cell):
+        return {".": float(cell)}
     text = cell if cell.isascii() else unicodedata.normalize("NFKC", cell).replace("−", "-").replace("–", "-")
     text = _UNIT.sub("", text).strip().lower()
     if negative := _NEGATIVE.fullmatch(text):

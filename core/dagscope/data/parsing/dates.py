@@ -25,7 +25,7 @@ def minutes_of(clock: str) -> float:
     hour, minute, *seconds = map(float, re.findall(r"\d+(?:\.\d+)?", start.replace(",", ".")))
     if "m" in start:
         hour = hour % 12 + 12 * ("p" in start)
-    return 60 * hour + minute + sum(seconds) / 60 if hour <= 24 and minute < 60 else np.nan
+    return 60 * hour + minute + sum(seconds) / 60
 
 
 def clock_name(minutes: float) -> str:

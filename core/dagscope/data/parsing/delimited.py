@@ -73,11 +73,8 @@ def _read(
     separator = _named_separator(options.separator) if options.separator else _find_separator(lines)
     rows = _Rows(lines, separator)
     layout = find_layout(rows, source, options, log)
-    if (
-        separator == " "
-        and len(rows) > 2
-        and layout.named > max(len(rows[layout.start]), *map(len, sample_of(rows)))
-    ):
+    longest = max(map(len, [rows[layout.start], *sample_of(rows)]))
+    if separator == " " and len(rows) > 2 and layout.named > longest:
         raise DataError(
             f"In {source} the header has more names than the rows have cells. "
             "Put quotes around names that hold a space.",
@@ -85,9 +82,8 @@ def _read(
         )
     if not (options.transpose or layout.labelled_rows):
         limits.require_within(layout.width, limits.MAX_VARIABLES, "columns", source)
-    allowance.take_cells(
-        int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))) * layout.width, source
-    )
+    line_ends = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+    allowance.take_cells(line_ends * layout.width, source)
 
     names = column_names(layout.header or list(map(unnamed, range(layout.width))), source, log)
     mark = options.decimal or _decimal_mark(rows, separator, data)
@@ -172,16 +168,17 @@ def _decimal_mark(rows: Sequence[Row], separator: str, data: bytes) -> str | Non
     """The decimal mark, or None if only a look at every cell can tell."""
     if separator == ",":
         return "."
-    marks = {
-        mark
-        for row in sample_of(rows)
-        for cell in row[:6] + row[-6:]
-        if len(found := readings(cell)) == 1
-        for mark in found
-    }
-    if len(marks) == 1:
-        return marks.pop()
-    return None if b"," in data or (b"." in data and separator != " ") else "."
+    sample = sample_of(rows)
+    for cells in ([cell for row in sample for cell in row[:6] + row[-6:]], sample[-1]):
+        marks = {mark for found in map(readings, cells) if len(found) == 1 for mark in found}
+        if len(marks) == 1:
+            return marks.pop()
+    if b"," in data:
+        return None
+    # A point in every cell is a program's work, and no reason to look at each of them.
+    cells_below = data.count(separator.encode()) + data.count(b"\n") - len(sample[-1])
+    all_pointed = separator != ";" and data.count(b".") >= cells_below
+    return "." if separator == " " or all_pointed or b"." not in data else None
 
 
 def _is_fixed_point(frame: pd.DataFrame) -> bool:

@@ -1,17 +1,17 @@
 """Telling timestamped counts, and one row per call, from other tables."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 from dagscope.data import roles
-from dagscope.data.findings import DataError, Log, Remedy, listing
+from dagscope.data.findings import DataError, Log, Remedy
 from dagscope.data.options import NO_COLUMN, ReadOptions
 from dagscope.data.shaping.domains import label_columns
 from dagscope.data.shaping.names import require_known
-from dagscope.data.table import Table
+from dagscope.data.table import Table, stacked
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ def _on_grid(stamps: pd.DatetimeIndex) -> bool:
 
 def joined(tables: list[Table], counting: Counting, log: Log) -> list[Table]:
     """The exports of several periods as one table. Files of the same period stay apart, as domains."""
-    first, days = tables[0], list(map(_days, tables))
+    days = list(map(_days, tables))
     if len(tables) == 1 or sum(map(len, days)) > 1.5 * len(set().union(*days)):
         return tables
     log.add(f"The {len(tables):,} files cover different days, and were joined.")
@@ -98,21 +98,4 @@ def joined(tables: list[Table], counting: Counting, log: Log) -> list[Table]:
     for table in tables:
         if counting.column is not None and counting.column not in table.columns:
             raise DataError(f"{table.source} lacks the column of counts, “{counting.column}”.")
-    shared = [name for name in first.columns if all(name in table.columns for table in tables)]
-    for table in tables:
-        table.keep(shared)
-    texts = {
-        name: np.concatenate([table.texts.get(name, np.full(len(table.values), None)) for table in tables])
-        for name in shared
-        if any(name in table.texts for table in tables)
-    }
-    whole = replace(
-        first,
-        source=listing((table.source for table in tables), 3),
-        name="all days",
-        values=np.concatenate([table.values for table in tables]),
-        lines=np.concatenate([table.lines for table in tables]),
-        texts=texts,
-        labels=pd.DatetimeIndex(np.concatenate([pd.DatetimeIndex(table.labels) for table in tables])),
-    )
-    return [whole]
+    return [stacked(tables, "all days")]

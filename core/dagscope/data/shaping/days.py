@@ -15,6 +15,8 @@ from dagscope.data.shaping.columns import require_numbers
 from dagscope.data.table import Table
 
 DAY = 24 * 60
+#: A stretch without calls is a gap in the export once this many were to be expected in it.
+IMPROBABLE_SILENCE = 12
 
 
 def has_intervals(columns: list[str]) -> bool:
@@ -73,20 +75,20 @@ def arrange_intervals(table: Table, options: ReadOptions, log: Log) -> None:
         log.add(f"Set aside, as not times of day: {listing(extras)}.", source=table.source)
     others = [name for name in others if name not in extras]
 
-    starts = np.array([minutes[name] for name in names])
-    falls = np.count_nonzero(np.diff(starts) < 0)
-    # One fall, to a time before the first, is a night shift that passes midnight or a 12-hour clock.
-    if (
-        (falls > 1 and starts.max() >= 13 * 60)
-        or (np.diff(starts) < 0).all()
-        or (falls == 1 and starts[-1] > starts[0] and starts.max() >= 13 * 60)
-    ):
+    if _is_shuffled(np.array([minutes[name] for name in names])):
         log.add("The columns were put in clock order.", source=table.source)
         names.sort(key=minutes.__getitem__)
     if options.hours:
         kept = hours_kept(np.array([minutes[name] for name in names]), options.hours)
         names = [name for name, keep in zip(names, kept, strict=True) if keep]
     table.keep(others + names)
+
+
+def _is_shuffled(starts: Floats) -> bool:
+    """Out of order in a way that neither a night shift nor a 12-hour clock explains."""
+    falls = np.diff(starts) < 0
+    passes_midnight = falls.sum() == 1 and starts[-1] < starts[0]
+    return bool(falls.any() and (falls.all() or (starts.max() >= 13 * 60 and not passes_midnight)))
 
 
 def widen(table: Table, interval: int, options: ReadOptions, log: Log, origin: int | None = None) -> None:

@@ -12,14 +12,12 @@ from dagscope.data.options import NO_COLUMN, ReadOptions
 from dagscope.data.parsing.dates import clock_name
 from dagscope.data.shaping.columns import require_numbers
 from dagscope.data.shaping.counts import Counting
-from dagscope.data.shaping.days import DAY, day_list, hours_kept
+from dagscope.data.shaping.days import DAY, IMPROBABLE_SILENCE, day_list, hours_kept
 from dagscope.data.shaping.domains import label_columns
 from dagscope.data.shaping.names import require_known
 from dagscope.data.table import Table, numbered
 
 CALL_INTERVAL = 30
-#: A stretch without calls is a gap in the export once this many were to be expected in it.
-IMPROBABLE_SILENCE = 12
 
 
 def pivoted(table: Table, counting: Counting, dated: list[str], options: ReadOptions, log: Log) -> Table:

@@ -12,7 +12,7 @@ from dagscope.data.dataset import Dataset
 from dagscope.data.findings import DataError, Log, Remedy, counted, listing
 from dagscope.data.options import ReadOptions
 from dagscope.data.shaping.columns import rest_of
-from dagscope.data.shaping.days import day_list, has_intervals
+from dagscope.data.shaping.days import IMPROBABLE_SILENCE, day_list, has_intervals
 from dagscope.data.table import Table
 from dagscope.data.transforms import TRANSFORMS
 
@@ -125,6 +125,13 @@ def _require_filled(tables: list[Table], options: ReadOptions) -> None:
 def _take_unfinished(tables: list[Table], options: ReadOptions, log: Log) -> list[Table]:
     """A last row that stops short is today so far. It is never filled in, nor trained on."""
     table = tables[0]
+    if (
+        len(tables) == 1
+        and len(table.values) > 2
+        and has_intervals(table.columns)
+        and options.missing != "zero"
+    ):
+        _blank_closing_zeros(table.values, log)
     filled = np.flatnonzero(np.isfinite(table.values[-1]))
     if len(tables) > 1 or len(table.values) < 3 or not len(filled) or filled[-1] == len(table.columns) - 1:
         return []
@@ -137,6 +144,17 @@ def _take_unfinished(tables: list[Table], options: ReadOptions, log: Log) -> lis
     is_last = np.arange(len(table.values)) == len(table.values) - 1
     tables[0] = table.rows(~is_last)
     return [table.rows(is_last)]
+
+
+def _blank_closing_zeros(days: Floats, log: Log) -> None:
+    """Some exports write 0 for the intervals that are still to come."""
+    end = np.flatnonzero(days[-1]).max(initial=-1) + 1
+    usual = np.median(np.nan_to_num(days[:-1, end:]), axis=0).sum()
+    # Closing early is no sign of anything where other days do it too.
+    if end and usual > IMPROBABLE_SILENCE and days[:-1, end:].any(axis=1).mean() > 0.95:
+        days[-1, end:] = np.nan
+        keep = Remedy("keep them as counts", missing="zero")
+        log.add("The zeros that end the last row were read as intervals still to come.", keep)
 
 
 def _resolve_gaps(tables: list[Table], options: ReadOptions, log: Log) -> None:
@@ -225,7 +243,7 @@ def transform_in_place(table: Table, width: int, transform: str) -> None:
         other = "sqrt" if transform == "log" and not (values < 0).any() else "none"
         raise DataError(
             f"{need}, but in {table.source} the column “{table.columns[j]}” has {values[row, j]:g} in row "
-            f"{table.lines[row]}." + f" So do {listing(names[1:])}, in some row." * (len(names) > 2),
+            f"{table.lines[row]}." + f" Also affected: {listing(names[1:])}." * (len(names) > 1),
             Remedy(
                 "take square roots" if other == "sqrt" else "leave the values as they are", transform=other
             ),
