@@ -11,8 +11,9 @@ from functools import partial
 
 import adelie
 import numpy as np
-from common import best_time
 from sklearn.linear_model import lars_path_gram, lasso_path
+
+from common import best_time
 
 saved = np.load(sys.argv[1])
 data, penalties = np.asfortranarray(saved["data"]), saved["penalties"]

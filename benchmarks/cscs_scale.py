@@ -9,9 +9,9 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
+
 from common import best_time, print_table
 from cscs_cases import forty_lambdas, simulated
-
 from dagscope.cholesky.path import cscs_path
 
 

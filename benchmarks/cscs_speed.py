@@ -10,9 +10,9 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+
 from common import best_time, print_table, real_data
 from cscs_cases import forty_lambdas, simulated
-
 from dagscope.arrays import Floats
 from dagscope.cholesky.descent import descend
 from dagscope.cholesky.homotopy import CERTIFIED, CSCS

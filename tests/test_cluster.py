@@ -12,9 +12,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import worker_tasks as tasks
 
-from dagscope import parallel
+import dagscope.cluster
+import worker_tasks as tasks
 from dagscope.cholesky import path
 from dagscope.cholesky.estimators import CSCSCV
 from dagscope.cholesky.fit import fit
@@ -94,15 +94,15 @@ def test_rows_survive_a_worker_killed_in_mid_run(running, tmp_path, monkeypatch)
     assert all((ours != theirs).nnz == 0 for ours, theirs in zip(local, remote, strict=True))
 
 
-def test_a_scheduler_without_workers_and_one_that_has_gone_are_named(tmp_path):
-    with cluster(tmp_path, workers=0) as (address, _), pytest.raises(InputError, match="has no workers"):
-        path.cscs_path(X, [0.8], scheduler=address)
+def test_the_loss_of_every_worker_and_then_of_the_scheduler_is_named(tmp_path):
+    with cluster(tmp_path, workers=1) as (address, _), pytest.raises(InputError, match="has no workers"):
+        Runner(scheduler=address).map(tasks.die, None, range(3), activity="")
     with pytest.raises(InputError, match="No Dask scheduler answers"):
         path.cscs_path(X, [0.8], scheduler=address)
 
 
 def test_an_unreachable_scheduler_is_named(monkeypatch):
-    monkeypatch.setattr(parallel, "CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr(dagscope.cluster, "CONNECT_SECONDS", 0.3)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         port = closed.getsockname()[1]

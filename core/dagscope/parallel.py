@@ -19,6 +19,8 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any, TypeVar
 
+from dagscope import cluster
+from dagscope.cluster import Submit
 from dagscope.errors import InputError
 
 Task = TypeVar("Task")
@@ -26,13 +28,10 @@ Outcome = TypeVar("Outcome")
 
 # Called with the share of the work that is done, and what is being done. It cancels the work by raising.
 Progress = Callable[[float, str], None]
-# Sends a batch of tasks to the workers. Gives a future, and what turns its result into their outcomes.
-Submit = Callable[[Sequence[Any]], tuple[Future, Callable[[Any], list[Any]]]]
 
 # In seconds: what a job must save to be worth sending to running workers, and what starting them costs.
 DISPATCH, START_UP = 0.05, 1.5
 IDLE_SECONDS = 900
-CONNECT_SECONDS = 3
 ATTEMPTS = 3
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
@@ -92,7 +91,7 @@ class Runner:
         finished: dict[int, list[Outcome]] = {}
         for _ in range(ATTEMPTS):
             self.report(len(finished) / len(batches), activity)
-            with suppress(BrokenExecutor), workers(function, shared) as (submit, count):
+            with suppress(BrokenExecutor), workers(partial(_run, function), shared) as (submit, count):
                 self._feed(submit, count, batches, finished, activity)
                 return [outcome for batch in range(len(batches)) for outcome in finished[batch]]
         raise InputError(
@@ -109,7 +108,7 @@ class Runner:
                 running[future] = waiting.popleft(), collect
             for future in wait(running, timeout=0.25, return_when=FIRST_COMPLETED).done:
                 batch, collect = running.pop(future)
-                if future.cancelled():  # The cluster has lost the data, or its scheduler.
+                if future.cancelled():  # The cluster has lost a worker, or its scheduler.
                     raise BrokenExecutor
                 finished[batch] = collect(future.result())
             self.report(len(finished) / len(batches), activity)
@@ -118,7 +117,7 @@ class Runner:
         if not tasks or _wanted.get():
             return None
         if self.scheduler:
-            return partial(_on_cluster, self.scheduler)
+            return partial(cluster.share, self.scheduler, tasks)
         if tasks == 1 or self.n_jobs == 1 or (seconds is not None and seconds < DISPATCH):
             return None
         # In someone else's worker, the cores are already taken.
@@ -127,7 +126,7 @@ class Runner:
         from joblib import cpu_count
 
         asked = int(self.n_jobs or -1)
-        count = asked if asked > 0 else cpu_count() + 1 + asked
+        count = min(asked, max(2, cpu_count())) if asked > 0 else cpu_count() + 1 + asked
         if count < 2:
             return None
         pool = _pools.setdefault(count, _Pool(count))
@@ -139,7 +138,9 @@ class Runner:
 DEFAULT_RUNNER = Runner()
 
 
-def _run(function: Callable, tasks: Sequence[Any], wanted: Callable[[], bool], shared: Any) -> list[Any]:
+def _run(
+    function: Callable, tasks: Sequence[Any], shared: Any, wanted: Callable[[], bool] = lambda: True
+) -> list[Any]:
     """What every worker does, local or not."""
     token = _wanted.set(wanted)
     try:
@@ -161,12 +162,11 @@ class _Pool:
         if saving < DISPATCH:
             return False
         self._forgone += saving
-        return time.monotonic() < self._warm_until or self._forgone > (
-            2 * DISPATCH if asked_for else START_UP
-        )
+        warm = time.monotonic() < self._warm_until
+        return warm or self._forgone > START_UP or (asked_for and saving > 2 * DISPATCH)
 
     @contextmanager
-    def share(self, function: Callable, shared: Any) -> Iterator[tuple[Submit, int]]:
+    def share(self, run: Callable, shared: Any) -> Iterator[tuple[Submit, int]]:
         """Workers map one file of the shared data into memory. Removing the file cancels their tasks.
 
         Outcomes come back in files too: a worker killed halfway through a long message would hang the pool.
@@ -178,10 +178,15 @@ class _Pool:
                 self._executor = ProcessPoolExecutor(self._count, timeout=IDLE_SECONDS, env=_ONE_THREAD)
             executor = self._executor
         with tempfile.TemporaryDirectory(prefix="dagscope-", ignore_cleanup_errors=True) as folder:
-            file = _save(shared, Path(folder))
+            try:
+                file = _save(shared, Path(folder))
+            except OSError as error:
+                raise InputError(
+                    f"Workers need room in {folder}: {error.strerror}. Use one worker."
+                ) from error
             try:
                 yield (
-                    lambda tasks: (executor.submit(_run_local, function, tasks, file), _collect),
+                    lambda tasks: (executor.submit(_run_local, run, tasks, file), _collect),
                     self._count,
                 )
             except BrokenExecutor:
@@ -192,8 +197,8 @@ class _Pool:
                 self._warm_until, self._forgone = time.monotonic() + IDLE_SECONDS, 0.0
 
 
-def _run_local(function: Callable, tasks: Sequence[Any], file: Path) -> Path:
-    return _save(_run(function, tasks, file.exists, _mapped(file)), file.parent)
+def _run_local(run: Callable, tasks: Sequence[Any], file: Path) -> Path:
+    return _save(run(tasks, _mapped(file), file.exists), file.parent)
 
 
 def _save(value: Any, folder: Path) -> Path:
@@ -230,63 +235,6 @@ def _collect(file: Path) -> list[Any]:
     return outcomes
 
 
-@dataclass
-class _Parcel:
-    """Keeps Dask from taking the shared data apart."""
-
-    shared: Any
-
-
-@contextmanager
-def _on_cluster(address: str, function: Callable, shared: Any) -> Iterator[tuple[Submit, int]]:
-    """Each worker gets the shared data once. The scheduler reruns the tasks of a worker that dies."""
-    client = _connect(address)
-    from distributed import KilledWorker
-
-    try:
-        [parcel] = client.scatter([_Parcel(shared)], broadcast=True, hash=False, timeout=CONNECT_SECONDS)
-        count = max(1, sum(client.nthreads().values()))
-    except TimeoutError:
-        raise InputError(f"The Dask scheduler at {address} has no workers. Start one first.") from None
-    except OSError as error:
-        raise BrokenExecutor from error
-    executor = client.get_executor(pure=False)
-    try:
-        yield lambda tasks: (executor.submit(partial(_run_remote, function, tasks), parcel), list), count
-    except KilledWorker as error:
-        raise InputError("A task keeps killing the cluster's workers, perhaps for lack of memory.") from error
-    except Exception as error:
-        if client.status == "running":
-            raise
-        raise BrokenExecutor from error
-    finally:
-        if client.status == "running":
-            client.cancel(parcel)  # And with it, every task that is left.
-
-
-def _run_remote(function: Callable, tasks: Sequence[Any], parcel: _Parcel) -> list[Any]:
-    return _run(function, tasks, lambda: True, parcel.shared)
-
-
-def _connect(address: str) -> Any:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError("A scheduler needs Dask: pip install 'dagscope[cluster]'.") from None
-    with _connecting:
-        if address not in _clients or _clients[address].status != "running":
-            try:
-                _clients[address] = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-            except (OSError, ValueError) as error:
-                raise InputError(
-                    f"No Dask scheduler answers at {address}. Check that it is running, and that the address "
-                    "is like tcp://host:8786."
-                ) from error
-        return _clients[address]
-
-
 _pools: dict[int, _Pool] = {}
-_clients: dict[str, Any] = {}
-_connecting = threading.Lock()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pools.clear)
