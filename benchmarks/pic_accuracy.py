@@ -1,6 +1,6 @@
 """F1 of directed edges for PIC and its peers, all at their defaults.
 
-The peers take about a quarter of an hour, so their graphs are kept under ``output/``. ``--peers`` only fills that store.
+The peers are slow, so their graphs are kept under ``output/``. ``--peers`` only fills that store.
 """
 
 import hashlib
@@ -17,9 +17,9 @@ from common import OUTPUT, print_table
 from dagscope import learning
 from dagscope.data.dataset import Dataset
 from dagscope.data.simulation import Simulation
-from dagscope.graph.comparison import compare
+from dagscope.graph.comparison import arrows, compare
 from dagscope.settings import Settings
-from pic_cases import cases
+from pic_cases import RECORDED, cases
 
 SECONDS = 60  # Of processor time, for one peer on one data set.
 QUIET = os.environ | {"TQDM_DISABLE": "1"}  # CD-NOD draws progress bars even when told not to.
@@ -65,6 +65,18 @@ def mean_f1(method: str, draws: list[Simulation]) -> str:
     return f"{np.mean(scores):.2f}" + (f" ({len(scores)} finished)" if len(scores) < len(draws) else "")
 
 
+def in_detail(draw: Simulation) -> list[object]:
+    """PIC's edges regardless of direction, and its arrows among the reference's edges."""
+    edges = learning.fit(draw.dataset, Settings("pic")).at().edges
+    true = arrows(draw.truth)
+    drawn = arrows(edges[edges["directed"]])
+    right, wrong = (
+        sum(edge in true for edge in drawn),
+        sum(edge[::-1] in true and edge not in true for edge in drawn),
+    )
+    return [len(edges), len(true), f"{compare(edges, draw.truth).edges.f1:.2f}", right, wrong]
+
+
 def main() -> None:
     settings = cases()
     for peer in PEERS:
@@ -73,6 +85,15 @@ def main() -> None:
         methods = OURS | PEERS
         rows = ([name, *(mean_f1(method, draws) for method in methods)] for name, draws in settings.items())
         print_table(["data", *methods.values()], rows)
+        header = [
+            "data",
+            "edges found",
+            "in the reference",
+            "F1 without direction",
+            "arrows right",
+            "reversed",
+        ]
+        print_table(header, ([name, *in_detail(settings[name][0])] for name in RECORDED))
 
 
 if __name__ == "__main__":

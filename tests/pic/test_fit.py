@@ -150,6 +150,19 @@ def test_a_lambda_gives_one_graph_whatever_came_before_and_in_any_thread():
     assert first.nbytes > dataset.nbytes
 
 
+def test_a_large_lambda_does_not_turn_arrows_the_wrong_way():
+    right = wrong = 0
+    for seed in range(15):
+        drawn = simulate("drift", variables=10, seed=seed)
+        true, found = (
+            set(drawn.truth.itertuples(index=False, name=None)),
+            arrows(fit(drawn.dataset, PIC).at(0.2)),
+        )
+        right += sum(edge in true for edge in found)
+        wrong += sum(edge[::-1] in true for edge in found)
+    assert wrong <= 0.04 * right > 0
+
+
 def test_progress_rises_and_can_cancel():
     dataset, shares = simulate("drift", variables=20).dataset, []
     found = fit(dataset, PIC, Runner(progress=lambda share, _: shares.append(share)))

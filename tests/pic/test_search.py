@@ -1,12 +1,13 @@
 """The choice of parents against a slow one, and the search and the margins against every order."""
 
+from functools import cache
 from itertools import combinations, permutations
 
 import numpy as np
 import pytest
 
 from dagscope.data.simulation import simulate
-from dagscope.order.pic.fit import fit
+from dagscope.order.pic.fit import FINE_LAMBDA, fit
 from dagscope.order.pic.moments import moments_of
 from dagscope.order.pic.reversal import best_rivals, optimise
 from dagscope.order.pic.score import Score, Trust
@@ -58,34 +59,35 @@ def test_grow_and_shrink_with_its_cache_matches_a_slow_one(model):
         assert set(members(choose(child, candidates, 0).parents)) == expected
 
 
+def exhaustive(score, lam, parent=None, child=None):
+    """The best score of any graph on five variables, or of any with this edge."""
+
+    @cache
+    def best(v, before):
+        need = 1 << parent if v == child else 0
+        sets = [s for s in range(32) if not s & ~before and not need & ~s]
+        return max((sum(score.parts(v, s)) - score.price(lam) * s.bit_count() for s in sets), default=-np.inf)
+
+    return max(
+        sum(best(v, sum(1 << u for u in order[:place])) for place, v in enumerate(order))
+        for order in permutations(range(5))
+    )
+
+
 @pytest.mark.parametrize("model", MODELS)
 @pytest.mark.parametrize("seed", range(5))
 def test_graph_and_margins_match_every_order_and_every_set_of_parents(model, seed):
     found = fit(simulate(model, variables=5, density=0.5, seed=seed).dataset, Settings("pic"))
     score, edges = found.score, found.at().edges
-
-    def value(child, parents):
-        return sum(score.parts(child, parents)) - score.price(0.01) * parents.bit_count()
-
-    def best(parent=None, child=None):
-        """The best score of any graph, or of any with this edge."""
-        totals = []
-        for order in permutations(range(5)):
-            total, before = 0.0, 0
-            for v in order:
-                need = 1 << parent if v == child else 0
-                sets = [s for s in range(32) if not s & ~before and not need & ~s]
-                total += max((values[v, s] for s in sets), default=-np.inf)
-                before |= 1 << v
-            totals.append(total)
-        return max(totals)
-
-    values = {(v, s): value(v, s) for v in range(5) for s in range(32) if not s >> v & 1}
     position = score.moments.names.index
     pairs = [(position(a), position(b)) for a, b in zip(edges["source"], edges["target"], strict=True)]
-    ours = sum(values[v, sum(1 << a for a, b in pairs if b == v)] for v in range(5))
-    assert ours == pytest.approx(best(), abs=1e-3)
-    exact = np.array([ours - best(b, a) for a, b in pairs])
+    ours = sum(sum(score.parts(v, sum(1 << a for a, b in pairs if b == v))) for v in range(5))
+    assert ours - score.price(0.01) * len(pairs) == pytest.approx(exhaustive(score, 0.01), abs=1e-3)
+    losses = [
+        [exhaustive(score, lam) - exhaustive(score, lam, b, a) for a, b in pairs]
+        for lam in (0.01, FINE_LAMBDA)
+    ]
+    exact = np.min(losses, axis=0)
     assert (edges["margin"] >= exact - 1e-6).all()
     assert edges["margin"][exact < 30].to_numpy() == pytest.approx(exact[exact < 30], abs=1e-3)
 

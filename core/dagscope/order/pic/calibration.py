@@ -52,7 +52,7 @@ def calibrate(dataset: Dataset, knowledge: Knowledge, seed: int, runner: Runner)
     knowledge.check(dataset.variables)
     dataset, notes = usable(dataset)
     moments, rng, width = moments_of(dataset), np.random.default_rng(seed), len(dataset.variables)
-    tick = ticker(runner, 0.0, 0.9, "Searching over causal orders", 10 * width)
+    tick = ticker(runner, 0.0, 0.7, "Searching over causal orders", 10 * width)
 
     def search_with(moments: Moments, trust: Trust, last: Calibration | None) -> Calibration:
         score = Score(moments, trust)
@@ -114,7 +114,7 @@ def _restarted(search: Search, best: Graph, rng: np.random.Generator) -> Graph:
     assert isinstance(search.choose, Metered)
     width = len(best.order)
     # In choices of parents. Those among few variables are cheap, so small graphs get every start.
-    effort = max(150 * width, 130_000 // width)
+    effort = max(100 * width, 2_000_000 // width**2)
     for _ in range(_MOST_STARTS - 1):
         if search.choose.calls >= effort:
             break

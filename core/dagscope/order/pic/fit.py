@@ -1,6 +1,7 @@
 """PIC as a method: the graph at any λ, with each edge's margin and the evidence for its direction."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -12,13 +13,15 @@ from dagscope.errors import InputError
 from dagscope.graph.fit import Fit
 from dagscope.graph.result import Result, edge_table
 from dagscope.order.pic.calibration import DEFAULT_LAMBDA, calibrate, ticker
+from dagscope.order.pic.margins import KNOWN, LEAST_MARGIN, UNSURE, verdicts
 from dagscope.order.pic.reversal import Rivals, best_rivals, optimise, unbeaten
 from dagscope.order.pic.search import Graph, Search
 from dagscope.parallel import DEFAULT_RUNNER, Runner
 from dagscope.settings import Settings
 
-#: An edge whose margin is smaller is left undirected.
-LEAST_MARGIN = 3.0
+#: Arrows must also hold at this λ. A wrong order can weaken a true edge until λ drops it, and so win its
+#: price. That is the user's taste for few edges, and no evidence of direction.
+FINE_LAMBDA = 0.001
 _MOST_RESULTS = 32
 
 
@@ -35,10 +38,12 @@ class PicFit(Fit):
     def __init__(self, dataset: Dataset, settings: Settings, runner: Runner) -> None:
         found = calibrate(dataset, settings.knowledge, settings.seed, runner)
         self.dataset, self.score, self._notes = dataset, found.score, found.notes
-        tick = ticker(runner, 0.9, 1.0, "Measuring how sure each arrow is", len(dataset.variables))
+        tick = ticker(runner, 0.7, 1.0, "Measuring how sure each arrow is", 8 * len(dataset.variables))
         search = replace(found.search, tick=tick)
         graph, rivals = unbeaten(search, found.graph)
         self._order, self._knowledge = graph.order, (search.earlier, search.required, search.allowed)
+        search, fine = self._search(FINE_LAMBDA, tick)
+        self._fine = verdicts(self.score, FINE_LAMBDA, fine, best_rivals(search, fine))
         self._default = self._result(DEFAULT_LAMBDA, graph, rivals)
         self._results: dict[float, Result] = {}
 
@@ -51,7 +56,8 @@ class PicFit(Fit):
         lam = DEFAULT_LAMBDA if lam is None else float(lam)
         result = self._default if lam == DEFAULT_LAMBDA else self._results.get(lam)
         if result is None:
-            search, graph = self._search(lam, runner)
+            tick = ticker(runner, 0.0, 1.0, "Searching over causal orders", 5 * len(self._order))
+            search, graph = self._search(lam, tick)
             result = self._result(lam, graph, best_rivals(search, graph))
             # A new dictionary, so that no other thread sees one half changed.
             self._results = dict([*self._results.items(), (lam, result)][-_MOST_RESULTS:])
@@ -60,27 +66,23 @@ class PicFit(Fit):
     def edges_at(self, lam: float) -> pd.DataFrame:
         if lam == DEFAULT_LAMBDA or lam in self._results:
             return self.at(lam).edges
-        return self._table(self._search(lam, DEFAULT_RUNNER)[1])
+        return self._table(self._search(lam)[1])
 
-    def _search(self, lam: float, runner: Runner) -> tuple[Search, Graph]:
+    def _search(self, lam: float, tick: Callable[[], None] = lambda: None) -> tuple[Search, Graph]:
         if not 0 <= lam < math.inf:
             raise InputError(f"λ must be a number, 0 or more, and not {lam:g}.")
         earlier, required, allowed = self._knowledge
-        tick = ticker(runner, 0.0, 1.0, "Searching over causal orders", 5 * len(self._order))
         search = Search(self.score.chooser(min(lam, 1e3), allowed), earlier, required, allowed, tick)
         return search, optimise(search, search.graph(self._order))
 
     def _result(self, lam: float, graph: Graph, rivals: Rivals) -> Result:
-        edges = graph.edges()
-        margins = np.array(
-            [max(graph.score - rivals[e].score, 0.0) if e in rivals else np.inf for e in edges]
-        )
-        directed = margins >= LEAST_MARGIN
-        evidence = [
-            self._evidence(lam, graph, rivals.get(edge)) if sure else ""
-            for edge, sure in zip(edges, directed, strict=True)
+        found = [
+            own if lam <= FINE_LAMBDA or own is KNOWN else min(own, self._fine.get(edge, UNSURE))
+            for edge, own in verdicts(self.score, lam, graph, rivals).items()
         ]
-        table = self._table(graph, directed=directed, margin=margins, evidence=np.array(evidence, dtype=str))
+        margins = np.array([verdict.margin for verdict in found])
+        evidence = np.array([verdict.evidence for verdict in found], dtype=str)
+        table = self._table(graph, directed=margins >= LEAST_MARGIN, margin=margins, evidence=evidence)
         moments, notes = self.score.moments, self._notes.copy()
         full = sum(family.parents.bit_count() == moments.most_parents for family in graph.families)
         if full and moments.most_parents < len(graph.order) - 1:
@@ -97,18 +99,3 @@ class PicFit(Fit):
         weights *= moments.scales[effects] / moments.scales[causes]
         column = np.array(positions(moments.names, self.dataset.variables))
         return edge_table(self.dataset, column[causes], column[effects], weights, **details)
-
-    def _evidence(self, lam: float, graph: Graph, rival: Graph | None) -> str:
-        """The kind of evidence on which the graph gains most over its rival."""
-        if rival is None:
-            return "background knowledge"
-        score, gained, noise, weights = self.score, np.zeros(4), 0.0, 0.0
-        for v, (ours, theirs) in enumerate(zip(graph.families, rival.families, strict=True)):
-            if ours.parents != theirs.parents:
-                gained += np.subtract(score.parts(v, ours.parents), score.parts(v, theirs.parents))
-                gained[0] += score.price(lam) * (theirs.parents.bit_count() - ours.parents.bit_count())
-                terms = score.terms(v, ours.parents)
-                noise, weights = max(noise, terms.noise_change), max(weights, terms.weight_change)
-        # The wrong direction makes both seem to change, so name the one that changes in the right direction.
-        changes = "changing weights" if weights > noise else "changing noise"
-        return ("the graph around it", changes, "shifting means", "shape of the residuals")[gained.argmax()]

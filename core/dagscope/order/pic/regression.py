@@ -12,26 +12,26 @@ kernel = njit(nogil=True, cache=True, error_model="numpy", fastmath={"reassoc", 
 
 @kernel
 def sweep(stack: Floats, pivot: int) -> None:
-    """Gauss–Jordan step, in place, on a stack of symmetric matrices of shape (k, k, domains).
+    """Gauss–Jordan step, in place, on the lower triangles of symmetric matrices stacked as (k, k, domains).
 
     Sweeping the leading block of ``[[A, b], [bᵀ, c]]`` leaves ``[[−A⁻¹, A⁻¹b], [bᵀA⁻¹, c − bᵀA⁻¹b]]``.
     Sweeping a pivot again takes it back out, but for the signs of its own row and column.
     """
     size, _, domains = stack.shape
-    scaled = np.empty((size, domains))
+    column, scaled = np.empty((size, domains)), np.empty((size, domains))
     for i in range(size):
+        high, low = max(i, pivot), min(i, pivot)
         for e in range(domains):
-            scaled[i, e] = stack[pivot, i, e] / stack[pivot, pivot, e]
+            column[i, e] = stack[high, low, e]
+            scaled[i, e] = column[i, e] / stack[pivot, pivot, e]
     for i in range(size):
-        if i != pivot:
-            for j in range(size):
-                for e in range(domains):
-                    stack[i, j, e] -= stack[pivot, i, e] * scaled[j, e]
-    for e in range(domains):
-        inverse = -1 / stack[pivot, pivot, e]
-        for i in range(size):
-            stack[pivot, i, e] = stack[i, pivot, e] = scaled[i, e]
-        stack[pivot, pivot, e] = inverse
+        for j in range(i + 1):
+            for e in range(domains):
+                stack[i, j, e] -= column[i, e] * scaled[j, e]
+    for i in range(size):
+        high, low = max(i, pivot), min(i, pivot)
+        for e in range(domains):
+            stack[high, low, e] = -1 / column[i, e] if i == pivot else scaled[i, e]
 
 
 @kernel
@@ -46,6 +46,10 @@ def invert_leading(stack: Floats) -> float:
                 total += np.log(determinants[e])
                 determinants[e] = 1.0
         sweep(stack, pivot)
+    for i in range(len(stack)):
+        for j in range(i):
+            for e in range(len(determinants)):
+                stack[j, i, e] = stack[i, j, e]
     for determinant in determinants:
         total += np.log(determinant)
     return total

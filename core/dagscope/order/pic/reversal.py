@@ -131,7 +131,7 @@ def best_rivals(search: Search, graph: Graph) -> Rivals:
     meter = Metered(search.choose)
     reversals = Reversals(replace(search, choose=meter), graph)
     rivals = {edge: rival for edge in graph.edges() if (rival := reversals.rough(*edge))}
-    meter.calls, effort = 0, max(40 * len(graph.order), 50_000 // len(graph.order))
+    meter.calls, effort = 0, max(10 * len(graph.order), 400_000 // len(graph.order) ** 2)
     for edge in sorted(rivals, key=lambda edge: -round(rivals[edge].score, 3)):
         if meter.calls < effort:
             rivals[edge] = reversals.refined(*edge, rivals[edge])
