@@ -44,6 +44,7 @@ SAVED_AS = {
     "typographic minus": lambda f: csv(f).replace("-", "−"),
     "negatives in brackets": lambda f: re.sub(r"-([\d.]+)", r"(\1)", csv(f)),
     "exponents": lambda f: csv(f, float_format="%.8E"),
+    "currency and percent": lambda f: csv(f.assign(b=f.b.map("{}%".format), c=f.c.map("${:,}".format))),
     "all in quotes": lambda f: csv(f, quoting=1),
     "BOM and CRLF": lambda f: "\ufeff" + csv(f, lineterminator="\r\n"),
     "old Mac line ends": lambda f: csv(f, lineterminator="\r"),

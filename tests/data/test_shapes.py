@@ -264,3 +264,14 @@ def test_a_cut_off_file_is_named(name, frame, tmp_path):
 def test_what_is_not_data(source, message):
     with pytest.raises(InputError, match=message):
         read(source)
+
+
+def test_an_open_document_spreadsheet():
+    cell = '<table:table-cell office:value-type="float" office:value="{}"/>'.format
+    rows = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in CUBE[0])
+    members = {
+        "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+        "META-INF/manifest.xml": "<manifest:manifest/>",
+        "content.xml": f'<table:table table:name="s">{rows}</table:table>',
+    }
+    assert_array_equal(read(("t.ods", zipped(members))).dataset.blocks[0], CUBE[0])
