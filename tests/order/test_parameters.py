@@ -88,6 +88,13 @@ def test_an_odd_domain_stands_out_of_ordinary_variation():
     assert odd[["domain", "variable", "parent"]].to_numpy().tolist() == [["d5", "B", None]]
 
 
+def test_a_large_minority_is_not_odd():
+    def change(weights, variances):
+        variances[:4, 1] = 5
+
+    assert mechanism_changes(domain_parameters(result_of(triangle(change=change)))).odd_domains.empty
+
+
 def noise_of(kind, rng, rows):
     if kind == "heavy tails":
         return rng.standard_t(5, (rows, 3))

@@ -104,9 +104,11 @@ def _outliers(gaps: Floats, errors: Floats) -> tuple[Floats, Bools]:
     from scipy.special import stdtrit
 
     count = len(gaps)
-    distances = np.nan_to_num(np.abs(gaps) / np.maximum(1.4826 * _median(np.abs(gaps)), errors))
-    # A median absolute deviation is worth 37% of its sample, so few domains need a wide margin.
-    limit = -stdtrit(max(0.37 * count, 3), LEVEL / (2 * gaps.size))
+    # The spread reaches four domains in five, so that what many of them do is not called odd.
+    spread = np.quantile(np.nan_to_num(np.abs(gaps)), 0.8, axis=0, method="lower") / 1.2816
+    distances = np.nan_to_num(np.abs(gaps) / np.maximum(spread, errors))
+    # Such a spread is worth under half of its sample, so few domains need a wide margin.
+    limit = -stdtrit(max(0.4 * count, 3), LEVEL / (2 * gaps.size))
     return distances, (distances.max(axis=1) > limit) & (count > 3)
 
 
