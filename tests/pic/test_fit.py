@@ -221,6 +221,22 @@ def test_how_identical_domains_were_recorded_gives_no_arrows(record, note):
     assert note in " ".join(results[0].notes)
 
 
+@pytest.mark.parametrize("power", [0, 1])
+def test_an_effect_that_was_centred_or_standardised_alone_does_not_pass_for_the_cause(power):
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        x = chain(normal(12, 500, 2, seed=seed) * rng.uniform(1, 3, (12, 1, 2)) + normal(12, 1, 2, seed=9))
+        effect = x[..., 1]
+        x[..., 1] = (effect - effect.mean(axis=1, keepdims=True)) / effect.std(axis=1, keepdims=True) ** power
+        assert ("b", "a") not in arrows(learn(x))
+
+
+def test_the_same_stimulus_in_every_domain_is_a_cause():
+    noise = normal(9, 200, 2) + normal(9, 1, 2, seed=1)
+    noise[..., 0] = noise[0, :, 0] - noise[0, :, 0].mean()
+    assert arrows(learn(chain(noise))) == {("a", "b"): "shifting means"}
+
+
 def test_spikes_in_all_variables_are_left_out_but_rare_causes_are_not():
     def spiked(blocks, rng):
         return [b + (rng.random((len(b), 1)) < 0.01) * rng.normal(0, 6, b.shape) for b in blocks]

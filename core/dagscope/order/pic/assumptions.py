@@ -21,11 +21,21 @@ _GAIN_SHARES = (0.25, 0.5, 0.75, 1.0)
 _GAIN_EVIDENCE = 3.0
 
 
-def were_scaled(dataset: Dataset) -> bool:
-    """Whether the domains' variances agree far better than sampling allows: each was standardised."""
-    logs, sizes = np.log(dataset.variances), dataset.sizes
-    scatter = sizes @ (logs - np.average(logs, axis=0, weights=sizes)) ** 2 / 2
-    return len(sizes) > 1 and bool(scatter.mean() < 0.01 * (len(sizes) - 1))
+def earlier_preparation(dataset: Dataset) -> tuple[bool, bool]:
+    """Whether any variable was centred in each domain beforehand, and whether any was scaled.
+
+    Such a variable seems never to change, and would pass for the cause of its neighbours. It gives itself
+    away by agreeing across the domains far better than sampling allows.
+    """
+    sizes, logs = dataset.sizes, np.log(dataset.variances)
+    if len(sizes) < 2:
+        return False, False
+    # A stimulus that is the same series in every domain really does never change.
+    openings = np.array([block[: sizes.min()] for block in dataset.blocks])
+    designed = (openings == openings[0]).all(axis=(0, 1))
+    centred = (dataset.means**2 * sizes[:, None] < 1e-4 * dataset.variances).all(axis=0) & ~designed
+    scatter = sizes @ (logs - np.average(logs, axis=0, weights=sizes)) ** 2 / (2 * (len(sizes) - 1))
+    return bool(centred.any()), bool(min(scatter.mean(), scatter[centred].min(initial=1)) < 0.01)
 
 
 class Checks:

@@ -10,7 +10,7 @@ from dagscope.data.dataset import Dataset
 from dagscope.data.findings import counted
 from dagscope.errors import InputError
 from dagscope.graph.knowledge import Knowledge
-from dagscope.order.pic.assumptions import Checks, were_scaled
+from dagscope.order.pic.assumptions import Checks, earlier_preparation
 from dagscope.order.pic.moments import Moments, moments_of, usable
 from dagscope.order.pic.reversal import optimise
 from dagscope.order.pic.score import Score, Trust
@@ -63,8 +63,8 @@ def calibrate(dataset: Dataset, knowledge: Knowledge, seed: int, runner: Runner)
             start = search.legal(rng.permutation(width).tolist())
         return Calibration(score, search, optimise(search, search.graph(start)), notes)
 
-    scaled = were_scaled(dataset)
-    trust = Trust(changes=0.0 if scaled else 1.0)
+    centred, scaled = earlier_preparation(dataset)
+    trust = Trust(changes=float(not scaled), means=float(not (centred or scaled)))
     found = search_with(moments, trust, None)
     checks = Checks(moments, found.graph)
     if shape := checks.non_normality():
@@ -80,8 +80,8 @@ def calibrate(dataset: Dataset, knowledge: Knowledge, seed: int, runner: Runner)
             shape = checks.non_normality()
     gains = () if scaled else checks.common_gains()
     trust = Trust(
-        changes=0.0 if scaled else 1 - checks.gain_share(gains),
-        means=checks.shift_dependence() ** -2,
+        changes=trust.changes and 1 - checks.gain_share(gains),
+        means=trust.means and checks.shift_dependence() ** -2,
         shape=shape and shape / checks.residual_dependence(),
         gains=gains,
     )
@@ -146,11 +146,11 @@ def _notes(moments: Moments, trust: Trust, scaled: bool, shape: float) -> list[s
         "With one domain nothing changes, so only the shape of the residuals and the graph around an edge "
         "can direct it.": len(moments.sizes) == 1,
         f"The rows are a time series, so they count as {worth:.0%} as many independent ones.": worth < 0.9,
-        "Each domain seems to have been standardised, which erases the changes that reveal direction. "
-        "Use the unscaled data if you have it.": scaled,
+        "Variables seem to have been standardised in each domain, which erases the changes that reveal "
+        "direction. Use the unscaled data if you have it.": scaled,
         "Weights and noise change together, as when each variable is recorded with its own gain in each "
         "domain, so their changes count for less.": trust.changes <= 0.5 and not scaled,
-        "The variables' means shift together, so those shifts count for less.": trust.means < 0.5,
+        "The variables' means shift together, so those shifts count for less.": 0 < trust.means < 0.5,
         "The residuals depend on one another, which suggests a hidden cause, measurement noise or a curved "
         "relation. Their shape counts for less.": trust.shape < shape / 2,
     }
