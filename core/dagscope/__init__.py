@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from dagscope.errors import InputError as InputError
     from dagscope.forecast.backtesting import backtest as backtest
     from dagscope.forecast.today import forecast_today as forecast_today
+    from dagscope.graph.changes import mechanism_changes as mechanism_changes
     from dagscope.graph.comparison import compare as compare
     from dagscope.graph.files import read_knowledge as read_knowledge
     from dagscope.graph.files import read_reference as read_reference
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from dagscope.graph.result import Result as Result
     from dagscope.graph.stability import stability as stability
     from dagscope.learning import learn as learn
+    from dagscope.order.pair import compare_directions as compare_directions
     from dagscope.publish.formats import export as export
     from dagscope.publish.saved import load_analysis as load_analysis
     from dagscope.settings import Settings as Settings
@@ -38,12 +40,14 @@ _HOMES = {
     "Settings": "settings:Settings",
     "backtest": "forecast.backtesting:backtest",
     "compare": "graph.comparison:compare",
+    "compare_directions": "order.pair:compare_directions",
     "cscs_path": "cholesky.path:cscs_path",
     "examples": "examples:",
     "export": "publish.formats:export",
     "forecast_today": "forecast.today:forecast_today",
     "learn": "learning:learn",
     "load_analysis": "publish.saved:load_analysis",
+    "mechanism_changes": "graph.changes:mechanism_changes",
     "read": "data.reader:read",
     "read_knowledge": "graph.files:read_knowledge",
     "read_reference": "graph.files:read_reference",

@@ -11,7 +11,7 @@ from dagscope_dashboard.commands.inspect import inspect
 from dagscope_dashboard.commands.learn import learn
 from dagscope_dashboard.commands.reading import error_message
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 for command in (learn, forecast, inspect):
     app.command()(command)
 

@@ -84,7 +84,7 @@ def test_clicking_an_edge_shows_its_evidence_and_clicking_a_node_its_family(scan
     scans.drawn_edges()
     scans.page.mouse.click(*on_screen(scans, "CA1", "Sub"))
     expect(scans.page.get_by_role("heading", name="CA1 → Sub")).to_be_visible()
-    assert "with a margin of" in scans.settle().text()
+    assert "Its margin is" in scans.settle().text()
     expect(scans.page.locator(".scatterlayer .point").first).to_be_attached()
     scans.page.mouse.click(*on_screen(scans, "Sub"))
     expect(scans.page.get_by_text("Parents: CA1")).to_be_visible()

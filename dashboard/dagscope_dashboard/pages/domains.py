@@ -5,10 +5,10 @@ import streamlit as st
 from dagscope import examples
 from dagscope.data.findings import listing
 from dagscope.graph.result import Result
-from dagscope.methods import METHODS
 from dagscope_dashboard import state, text
 from dagscope_dashboard.panels import by_domain, directions, domain_choice
 from dagscope_dashboard.panels.failures import explained
+from dagscope_dashboard.panels.inspector import verdict
 
 
 def show_pointer() -> None:
@@ -40,23 +40,6 @@ def choose_edge(result: Result) -> dict | None:
     choice = state.bound("domains edge", labels[shown], lambda label: state.select(*ends.get(label, ())))
     st.selectbox("Edge", labels, help="Strongest first. Type to search.", **choice)
     return edges.iloc[shown].to_dict()
-
-
-def verdict(result: Result, edge: dict) -> str:
-    """What the method itself made of the edge, which may rest on more than these two variables."""
-    method, arrow = METHODS[result.method], f"{edge['source']} → {edge['target']}"
-    if method.uses_column_order:
-        return f"{method.label} drew {arrow} because of the order of your columns, not from the data."
-    said = f"{method.label} drew {arrow}" if edge["directed"] else f"{method.label} left this edge undirected"
-    if "margin" not in edge:
-        return f"{said}, judging by the whole graph. The scores below read this edge alone."
-    evidence = f" Evidence: {edge['evidence']}." if edge["directed"] and edge.get("evidence") else ""
-    margin = (
-        "It cannot be reversed."
-        if edge["margin"] == float("inf")
-        else f"Its margin is {edge['margin']:,.1f}."
-    )
-    return f"{said}. {margin}{evidence}"
 
 
 def show_edge(result: Result, edge: dict) -> None:

@@ -61,11 +61,11 @@ def _edge(result: Result, one: str, other: str) -> None:
         _heading(f"{one} and {other}")
         st.write("No edge joins them at this λ.")
         return
-    edge = found.iloc[0]
+    edge = found.iloc[0].to_dict()
     source, target = edge["source"], edge["target"]
     _heading(f"{source} {'→' if edge['directed'] else '—'} {target}")
     st.markdown(
-        f"Weight **{edge['weight']:.3g}**, strength **{edge['strength']:.2f}**. {_evidence(result, edge)}"
+        f"Weight **{edge['weight']:.3g}**, strength **{edge['strength']:.2f}**. {text.markdown(verdict(result, edge))}"
     )
     if len(result.dataset.domains) > 1:
         from dagscope_dashboard.panels import directions
@@ -79,14 +79,21 @@ def _edge(result: Result, one: str, other: str) -> None:
         st.caption("One point a row, after taking out the effect's other parents. The line is least squares.")
 
 
-def _evidence(result: Result, edge: pd.Series) -> str:
-    if METHODS[result.method].uses_column_order:
-        return "Its direction is the order of your columns."
-    if not edge["directed"]:
-        return "The data cannot tell its direction."
-    if "margin" in edge:
-        return f"The direction comes from **{edge['evidence']}**, with a margin of **{edge['margin']:,.1f}**."
-    return ""
+def verdict(result: Result, edge: dict) -> str:
+    """What the method itself made of the edge, which may rest on more than these two variables."""
+    method, arrow = METHODS[result.method], f"{edge['source']} → {edge['target']}"
+    if method.uses_column_order:
+        return f"{method.label} drew {arrow} because of the order of your columns, not from the data."
+    said = f"{method.label} drew {arrow}" if edge["directed"] else f"{method.label} left this edge undirected"
+    if "margin" not in edge:
+        return f"{said}, judging by the whole graph."
+    evidence = f" Evidence: {edge['evidence']}." if edge["directed"] and edge.get("evidence") else ""
+    margin = (
+        "It cannot be reversed."
+        if edge["margin"] == float("inf")
+        else f"Its margin is {edge['margin']:,.1f}."
+    )
+    return f"{said}. {margin}{evidence}"
 
 
 def _names(names: pd.Series) -> str:
