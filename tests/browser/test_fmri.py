@@ -37,6 +37,6 @@ def test_from_a_file_a_person_to_a_figure_and_a_table(tab, tmp_path):
 
     figure = ElementTree.fromstring(tab.download(FORMATS["svg"].label))
     assert set(NAMES) <= set(figure.itertext())
-    table = pd.read_excel(io.BytesIO(tab.download(FORMATS["workbook"].label)), dtype=str)
+    table = pd.read_excel(io.BytesIO(tab.download(FORMATS["workbook"].label)), dtype=str, engine="openpyxl")
     assert table[["source", "target"]].values.tolist() == edges[["source", "target"]].values.tolist()
     assert "margin" in table

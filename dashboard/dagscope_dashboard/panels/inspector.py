@@ -49,9 +49,7 @@ def _variable(result: Result, name: str) -> None:
             column.dataframe(
                 table, hide_index=True, height=250 if len(table) > 6 else "content", column_config=numbers
             )
-    st.caption(
-        "A total effect sums over all paths of arrows, per unit of the cause. Strength is the same in standard deviations."
-    )
+    st.caption("A total effect sums over all paths of arrows. Strength is the same in standard deviations.")
 
 
 def _edge(result: Result, one: str, other: str) -> None:
@@ -64,9 +62,8 @@ def _edge(result: Result, one: str, other: str) -> None:
     edge = found.iloc[0].to_dict()
     source, target = edge["source"], edge["target"]
     _heading(f"{source} {'→' if edge['directed'] else '—'} {target}")
-    st.markdown(
-        f"Weight **{edge['weight']:.3g}**, strength **{edge['strength']:.2f}**. {text.markdown(verdict(result, edge))}"
-    )
+    size = f"Weight **{edge['weight']:.3g}**, strength **{edge['strength']:.2f}**."
+    st.markdown(f"{size} {text.markdown(verdict(result, edge))}")
     if len(result.dataset.domains) > 1:
         from dagscope_dashboard.panels import directions
 
