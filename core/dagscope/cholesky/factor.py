@@ -1,4 +1,4 @@
-"""The linear algebra of the homotopy: products with Gram rows, and a factor of the active block.
+"""A factor of the active variables' correlations, which follows them as they come and go.
 
 ``factor`` is the lower-triangular W with ``WᵀW = G_AA⁻¹``. Unlike a triangular solve, a product with W
 has no chain of dependent steps. Vectors are rows of the matrix ``work``, zero past their length.
@@ -9,7 +9,7 @@ from typing import Any
 
 import numba
 
-from dagscope.arrays import Floats, Ints
+from dagscope.arrays import Floats
 from dagscope.cholesky.lanes import LANES, load, spread, store, total
 
 # numba's annotations lack these options. A kernel allocates nothing, so it needs no reference counts.
@@ -17,22 +17,6 @@ _njit: Any = numba.njit
 kernel = _njit(error_model="numpy", no_cfunc_wrapper=True, _nrt=False, nogil=True, cache=True)
 #: For functions that only kernels call. Leaving out their wrappers shortens the first compilation.
 inner = _njit(error_model="numpy", no_cfunc_wrapper=True, _nrt=False, no_cpython_wrapper=True)
-
-
-@inner
-def combine(
-    table: Floats, lists: Ints, rows: int, size: int, work: Floats, shares: int, into: int, width: int
-) -> None:
-    """``work[into, :width] = Σ work[shares, i] · table[lists[rows, i], :width]`` over ``i < size``."""
-    for j in range(0, width, LANES):
-        store(work, into, j, spread(0.0))
-    for i in range(0, size, 4):
-        a, b, c, d = lists[rows, i], lists[rows, i + 1], lists[rows, i + 2], lists[rows, i + 3]
-        of_a, of_b = spread(work[shares, i]), spread(work[shares, i + 1])
-        of_c, of_d = spread(work[shares, i + 2]), spread(work[shares, i + 3])
-        for j in range(0, width, LANES):
-            half = load(work, into, j) + of_a * load(table, a, j) + of_b * load(table, b, j)
-            store(work, into, j, half + of_c * load(table, c, j) + of_d * load(table, d, j))
 
 
 @inner

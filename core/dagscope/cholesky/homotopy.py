@@ -18,10 +18,10 @@ from dagscope.cholesky import screening, segment
 from dagscope.cholesky.factor import inner, kernel
 from dagscope.cholesky.lanes import LANES
 from dagscope.cholesky.segment import (
-    ACTIVE,
     BASE,
     BOUND,
     CANDIDATE,
+    GIVEN,
     NO_VARIANCE,
     OUTER_BOUND,
     PARENT,
@@ -70,26 +70,24 @@ def trace_rows(
     In a short row every variable is a candidate, and the table of their correlations is ``source``.
     From row ``screened_from`` on, it is ``gathered``. Variable k is itself a candidate, at ``own``.
     """
-    most, stops = len(factor) - LANES, len(lambdas)
+    most, stops, output = len(factor) - LANES, len(lambdas), (values, columns, ends)
     for row in range(states.shape[1]):
         k = first + row
         screened = k >= screened_from
-        table, target, own, outer = (gathered, len(gathered) - 1, 0, k) if screened else (source, k, k, 0)
+        table, own, outer, view = (gathered, 0, k, OUTER_BOUND) if screened else (source, k, 0, BOUND)
         count = _open_row(k, rules, row, weights, screened, work, lists, most)
-        if screened:
-            screening.correlate(source, wide, k, lists, CANDIDATE, count, table, target)
-            table[target, own] = 1.0
         # Not a constant 0, for which numba would compile every callee a second time.
         size = stop = steps = waiting = k - k
         h, drift, survey_due = 0.0, 0.0, math.inf
-        restart, surveyed, polished = True, False, False
-        while True:
-            if restart or stop == stops:
-                segment.clear(table, target, factor, work, lists, size, count)
-                if not restart:
-                    break
-                size, steps, waiting, h, drift = 0, 0, count if len(rules) else 0, 0.0, 0.0
-                restart, surveyed = False, not screened
+        restart, surveyed, refined = True, False, False
+        while stop < stops:
+            if restart:
+                for place in range(size):
+                    screening.recall(work, lists, place, count + place)
+                segment.clear(factor, work, size)
+                count, size, steps, h, drift = count + size, 0, 0, 0.0, 0.0
+                waiting, restart, surveyed = count if len(rules) else 0, False, not screened
+                screening.survey(source, wide, k, work, lists, size, count)
 
             waiting -= 1
             if waiting >= 0:  # Required parents enter first, with no penalty.
@@ -97,7 +95,9 @@ def trace_rows(
                     continue
                 entering, pull, leaving = waiting, 0.0, -1
             else:
-                h_in, entering = segment.next_entry(work, BOUND, count, NO_VARIANCE + drift)
+                # A near copy of a parent stays out while it cannot breach the tolerance.
+                noise = NO_VARIANCE + drift + TOLERANCE / 4 * math.sqrt(abs(work[BASE, own]))
+                h_in, entering = segment.next_entry(work, BOUND, count, noise)
                 h_out, leaving, rounding = segment.next_exit(work, size, h)
                 knot, leaving = (h_in, -1) if h_in > h_out else (h_out, leaving)
                 knot = h if steps and h < knot else knot
@@ -107,54 +107,73 @@ def trace_rows(
                 wanted, diagonal = _level(estimator, lambdas[stop], weights[k], work, own, size)
 
                 if not surveyed and (knot < survey_due or not wanted < knot * JUST_BELOW):
-                    screening.survey(source, wide, k, work, lists, size)
+                    if steps:
+                        screening.survey(source, wide, k, work, lists, size, count)
                     # If a variable should have entered already, go over the path again with it.
-                    restart = bool(steps) and segment.excess(work, OUTER_BOUND, k, h) > 1e-12 + drift
-                    h_in = segment.next_entry(work, OUTER_BOUND, k, NO_VARIANCE + drift)[0]
+                    restart = bool(steps) and segment.excess(work, OUTER_BOUND, k, h) > 1e-12 + noise
+                    h_in = segment.next_entry(work, OUTER_BOUND, k, noise)[0]
                     knot = h if restart or (steps and h < h_in) else h_in if h_in > knot else knot
-                    count = screening.admit(source, wide, k, table, work, lists, size, count, knot)
-                    surveyed, survey_due = True, survey_due if restart else knot * screening.AHEAD
+                    known, count = count, screening.admit(k, work, lists, count, knot)
+                    screening.tabulate(source, wide, table, lists, size, known, count)
+                    surveyed, drift, survey_due = True, 0.0, survey_due if restart else knot * screening.AHEAD
                     continue
 
                 while stop < stops and not wanted < knot * JUST_BELOW:
                     breach = drift + rounding + segment.excess(work, BOUND, count, wanted)
                     breach += segment.excess(work, OUTER_BOUND, outer, wanted)
-                    breach += _write(
-                        work, lists, size, own, wanted, diagonal, scale, values, columns, ends, stop, row
-                    )
+                    breach += _write(work, view, lists, size, k, wanted, diagonal, scale, output, stop, row)
                     certified = 2 * breach * (1 if estimator == SPARSE_DAG else diagonal) < TOLERANCE
-                    if certified or (polished and diagonal < math.inf):
+                    if certified or (refined and diagonal < math.inf):
                         states[stop, row] = CERTIFIED if certified else UNCERTIFIED
-                        stop, polished = stop + 1, False
-                    elif polished:  # A collapse ends the path for every row.
+                        stop, refined = stop + 1, False
+                    elif refined:  # A collapse ends the path for every row.
                         stops = stop
                     else:
-                        segment.polish(table, target, factor, work, lists, size, count)
-                        screening.survey(source, wide, outer, work, lists, size)
-                        drift, polished = 0.0, True
+                        _polish(source, wide, k, factor, work, lists, size, count)
+                        drift, refined = 0.0, True
                     if stop < stops:
                         wanted, diagonal = _level(estimator, lambdas[stop], weights[k], work, own, size)
                 if stop == stops:
-                    continue
+                    break
                 h, steps, drift, surveyed = knot, steps + 1, drift + rounding, not screened
                 pull = math.copysign(work[BOUND, entering], work[BASE, entering])
 
             if leaving >= 0:
                 drift += abs(work[START, leaving] - h * work[SPEED, leaving])
+                if screened:
+                    screening.recall(work, lists, leaving, count)
+                    screening.tabulate(source, wide, table, lists, size, count, count + 1)
+                    count += 1
+                else:
+                    work[BOUND, lists[PARENT, leaving]] = abs(work[PULL, leaving])
                 segment.leave(factor, work, lists, size, leaving)
                 size -= 1
             else:
-                segment.enter(table, factor, work, lists, size, entering, pull)
+                parent = lists[CANDIDATE, entering]
+                screening.correlate(source, wide, parent, lists, PARENT, size, work, GIVEN)
+                segment.enter(factor, work, lists, size, entering, pull)
                 if screened:
-                    parent, into = lists[PARENT, size], lists[TABLE_ROW, size]
+                    count, into = count - 1, lists[TABLE_ROW, size]
+                    screening.retire(table, work, lists, size, entering, count)
                     screening.correlate(source, wide, parent, lists, CANDIDATE, count, table, into)
                 else:
-                    lists[TABLE_ROW, size] = entering
+                    lists[TABLE_ROW, size] = parent
                 size += 1
             if waiting >= 0:
-                segment.polish(table, target, factor, work, lists, size, count)
+                _polish(source, wide, k, factor, work, lists, size, count)
             else:
                 segment.turn(table, work, lists, size, count, h)
+        segment.clear(factor, work, size)
+
+
+@inner
+def _polish(
+    source: Floats, wide: bool, k: int, factor: Floats, work: Floats, lists: Ints, size: int, count: int
+) -> None:
+    for rounds in range(3):
+        if rounds:
+            screening.refine(factor, work, lists, size)
+        screening.survey(source, wide, k, work, lists, size, count)
 
 
 @inner
@@ -213,27 +232,27 @@ def _level(
 @inner
 def _write(
     work: Floats,
+    bounds: int,
     lists: Ints,
     size: int,
-    own: int,
+    k: int,
     h: float,
     diagonal: float,
     scale: Floats,
-    values: Floats,
-    columns: NDArray[np.int32],
-    ends: Ints,
+    output: tuple[Floats, NDArray[np.int32], Ints],
     stop: int,
     row: int,
 ) -> float:
     """Write the row at h in the data's units, and return how far its entries breach their KKT conditions."""
+    values, columns, ends = output
     # ``_level`` rounds a tiny residual variance to 0, which the diagonal's condition feels.
-    breach, dropped = 0.0 if work[BASE, own] > NO_VARIANCE else abs(work[BASE, own]), 0.0
-    # Unsigned indices spare numba the test for negative ones.
+    base, slope = np.uint64(bounds + 1), np.uint64(bounds + 2)
+    breach, dropped = 0.0 if work[base, k] > NO_VARIANCE else abs(work[base, k]), 0.0
     end = np.uint64(ends[stop, row])
     for rank in range(size):
         i = np.uint64(lists[RANKED, rank])
-        j, parent = np.uint64(lists[ACTIVE, i]), np.uint64(lists[PARENT, i])
-        off = abs(work[BASE, j] + h * (work[SLOPE, j] - work[PULL, i]))
+        parent = np.uint64(lists[PARENT, i])
+        off = abs(work[base, parent] + h * (work[slope, parent] - work[PULL, i]))
         breach = breach if breach > off else off
         beta = work[START, i] - h * work[SPEED, i]
         if work[PULL, i] and beta * math.copysign(1.0, work[PULL, i]) < 1e-14:
@@ -241,7 +260,6 @@ def _write(
         else:
             values[stop, end], columns[stop, end] = -beta * diagonal * scale[parent], parent
             end += np.uint64(1)
-    k = lists[CANDIDATE, own]
     values[stop, end], columns[stop, end] = diagonal * scale[k], k
     ends[stop, row + 1] = end + np.uint64(1)
     return breach + dropped

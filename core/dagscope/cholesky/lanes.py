@@ -78,7 +78,7 @@ def _fold(builder: Any, vector: Any, join: Callable) -> Any:
 
 @intrinsic
 def load(_: Any, matrix: Any, row: Any, column: Any) -> Any:
-    """``matrix[row, column : column + LANES]`` of a C-ordered matrix."""
+    """``matrix[row, column : column + LANES]`` of a C-ordered matrix. Int64s can be moved this way too."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.load(_address(context, builder, signature, values), align=8)

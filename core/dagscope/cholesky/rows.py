@@ -21,7 +21,7 @@ from dagscope.cholesky.problem import Problem
 from dagscope.cholesky.segment import LIST_ROWS, WORK_ROWS
 
 #: Rows shorter than this gain nothing from screening.
-SCREENED_FROM = 200
+SCREENED_FROM = 128
 # Descent gives a row up after this many sweeps, or multiplications.
 SWEEPS, PRODUCTS = 300_000, 2 * 10**10
 # A row as its columns, the diagonal last, and its values in the data's units.
@@ -67,7 +67,7 @@ def _trace(problem: Problem, lambdas: Floats, rows: range) -> Rows:
         problem.source,
         problem.wide,
         screened_from,
-        padded_zeros(most + 1 if rows.stop > screened_from else 0, length),
+        padded_zeros(most if rows.stop > screened_from else 0, length),
         padded_zeros(most + LANES, most + 2 * LANES),
         padded_zeros(WORK_ROWS, length),
         np.zeros((LIST_ROWS, length), dtype=np.int64),

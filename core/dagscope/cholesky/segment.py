@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from dagscope.arrays import Floats, Ints
-from dagscope.cholesky.factor import combine, inner, remove, solve
+from dagscope.cholesky.factor import inner, remove, solve
 from dagscope.cholesky.lanes import (
     LANES,
     count_from,
@@ -33,12 +33,13 @@ WORK_ROWS = 15
 BOUND, BASE, SLOPE, NEXT_SLOPE = np.arange(4)
 # Over the active set: PULL is w_j times the sign of β_j.
 START, SPEED, NEXT_SPEED, PULL, GIVEN, SOLVED = np.arange(4, 10)
-# Over all the variables, as BOUND, BASE and SLOPE are; a candidate's bound is infinite. Then two over rows.
+# Over all the variables, as BOUND, BASE and SLOPE are, with no bound for a candidate or parent.
+# Then two over the data's rows.
 OUTER_BOUND, OUTER_BASE, OUTER_SLOPE, FITTED, FITTED_SLOPE = np.arange(10, WORK_ROWS)
-# The rows of ``lists``. Over the active set: the place among the candidates, the variable, and the row of
-# ``table``. RANKED sorts the active set by variable. CANDIDATE names each candidate's variable.
-LIST_ROWS = 5
-ACTIVE, PARENT, TABLE_ROW, RANKED, CANDIDATE = np.arange(LIST_ROWS)
+# The rows of ``lists``. Over the active set: the variable, its row of ``table``, and the places in order of
+# variable. Over the candidates: the variable.
+LIST_ROWS = 4
+PARENT, TABLE_ROW, RANKED, CANDIDATE = np.arange(LIST_ROWS)
 
 
 @inner
@@ -81,13 +82,11 @@ def excess(work: Floats, bounds: int, count: int, h: float) -> float:
 
 
 @inner
-def enter(table: Floats, factor: Floats, work: Floats, lists: Ints, size: int, j: int, pull: float) -> None:
-    """Make candidate j active and set NEXT_SPEED.
+def enter(factor: Floats, work: Floats, lists: Ints, size: int, j: int, pull: float) -> None:
+    """Make candidate j active and set NEXT_SPEED. GIVEN holds its correlations with the active variables.
 
-    Where the active variables all but explain j, the floor on the pivot makes it push one of them out.
+    Where they all but explain j, the floor on the pivot makes it push one of them out.
     """
-    for i in range(size):
-        work[GIVEN, i] = table[np.uint64(lists[TABLE_ROW, i]), np.uint64(j)]
     unexplained = 1 - solve(factor, size, work, GIVEN, SOLVED)
     unexplained = unexplained if unexplained > NO_VARIANCE else NO_VARIANCE
     work[SOLVED, size] = -1.0
@@ -95,20 +94,23 @@ def enter(table: Floats, factor: Floats, work: Floats, lists: Ints, size: int, j
     for i in range(0, size + 1, LANES):
         store(factor, size, i, length * load(work, SOLVED, i))
         store(work, NEXT_SPEED, i, load(work, SPEED, i) + step * load(work, SOLVED, i))
-    variable, rank = lists[CANDIDATE, j], size
-    lists[ACTIVE, size], lists[PARENT, size], work[PULL, size], work[BOUND, j] = j, variable, pull, math.inf
-    while rank and lists[PARENT, np.uint64(lists[RANKED, rank - 1])] > variable:
-        lists[RANKED, rank] = lists[RANKED, rank - 1]
-        rank -= 1
+    variable, rank = lists[CANDIDATE, j], 0
+    lists[PARENT, size], work[PULL, size], work[BOUND, j] = variable, pull, math.inf
+    for i in range(size):
+        rank += lists[PARENT, i] < variable
+    moving = load(lists, RANKED, rank)
+    for i in range(rank, size, LANES):
+        following = load(lists, RANKED, i + LANES)
+        store(lists, RANKED, i + 1, moving)
+        moving = following
     lists[RANKED, rank] = size
 
 
 @inner
 def leave(factor: Floats, work: Floats, lists: Ints, size: int, place: int) -> None:
     """Take out the active variable at ``place``, close the gap and set NEXT_SPEED."""
-    work[BOUND, lists[ACTIVE, place]] = abs(work[PULL, place])
     remove(factor, size, place, work, SOLVED)
-    for vector in range(ACTIVE, TABLE_ROW + 1):
+    for vector in range(PARENT, TABLE_ROW + 1):
         freed = lists[vector, place]
         for i in range(place, size - 1):
             lists[vector, i] = lists[vector, i + 1]
@@ -132,7 +134,16 @@ def turn(table: Floats, work: Floats, lists: Ints, size: int, count: int, h: flo
     The slope comes afresh from the correlations, so BASE and SLOPE stay true to START and SPEED however
     inexact the factor is. That is what makes them a certificate.
     """
-    combine(table, lists, TABLE_ROW, size, work, NEXT_SPEED, NEXT_SLOPE, count)
+    for j in range(0, count, LANES):
+        store(work, NEXT_SLOPE, j, spread(0.0))
+    for i in range(0, size, 4):
+        a, b = lists[TABLE_ROW, i], lists[TABLE_ROW, i + 1]
+        c, d = lists[TABLE_ROW, i + 2], lists[TABLE_ROW, i + 3]
+        of_a, of_b = spread(work[NEXT_SPEED, i]), spread(work[NEXT_SPEED, i + 1])
+        of_c, of_d = spread(work[NEXT_SPEED, i + 2]), spread(work[NEXT_SPEED, i + 3])
+        for j in range(0, count, LANES):
+            half = load(work, NEXT_SLOPE, j) + of_a * load(table, a, j) + of_b * load(table, b, j)
+            store(work, NEXT_SLOPE, j, half + of_c * load(table, c, j) + of_d * load(table, d, j))
     knot = spread(h)
     for j in range(0, count, LANES):
         slope = load(work, NEXT_SLOPE, j)
@@ -145,42 +156,10 @@ def turn(table: Floats, work: Floats, lists: Ints, size: int, count: int, h: flo
 
 
 @inner
-def polish(
-    table: Floats, target: int, factor: Floats, work: Floats, lists: Ints, size: int, count: int
-) -> None:
-    """Refine START and SPEED against the correlations, and compute BASE and SLOPE anew.
-
-    ``table[target]`` holds the correlations of the variable that is being explained.
-    """
-    for rounds in range(3):
-        combine(table, lists, TABLE_ROW, size, work, SPEED, SLOPE, count)
-        combine(table, lists, TABLE_ROW, size, work, START, BASE, count)
-        for j in range(0, count, LANES):
-            store(work, BASE, j, load(table, target, j) - load(work, BASE, j))
-        if rounds == 2:
-            break
-        for vector in range(START, SPEED + 1):
-            for i in range(size):
-                j = lists[ACTIVE, i]
-                work[GIVEN, i] = work[BASE, j] if vector == START else work[PULL, i] - work[SLOPE, j]
-            solve(factor, size, work, GIVEN, SOLVED)
-            for i in range(0, size, LANES):
-                store(work, vector, i, load(work, vector, i) + load(work, SOLVED, i))
-
-
-@inner
-def clear(
-    table: Floats, target: int, factor: Floats, work: Floats, lists: Ints, size: int, count: int
-) -> None:
-    """Go back to the top of the path, where nothing is active."""
-    for i in range(size):
-        work[BOUND, lists[ACTIVE, i]] = abs(work[PULL, i]) or math.inf
-    zero = spread(0.0)
+def clear(factor: Floats, work: Floats, size: int) -> None:
+    """Empty the active set."""
     for j in range(0, size + 1, LANES):
         for vector in range(START, SOLVED + 1):
-            store(work, vector, j, zero)
+            store(work, vector, j, spread(0.0))
         for i in range(j, size):
-            store(factor, i, j, zero)
-    for j in range(0, count, LANES):
-        store(work, BASE, j, load(table, target, j))
-        store(work, SLOPE, j, zero)
+            store(factor, i, j, spread(0.0))
