@@ -211,7 +211,11 @@ class GraphView {
 export default function ({ parentElement, data, setTriggerValue }) {
   const element = parentElement.querySelector(".graph-view");
   element.latest = data;
-  const draw = () => (element.view ??= new GraphView(element)).show(element.latest, setTriggerValue);
+  const draw = () => {
+    element.view ??= new GraphView(element);
+    element.preview ??= new LambdaPreview(element.view);
+    element.preview.receive(element.latest, setTriggerValue);
+  };
   // The library comes in an element of its own, which may arrive later.
   if (globalThis.vis) draw();
   else addEventListener("vis-loaded", draw, { once: true });

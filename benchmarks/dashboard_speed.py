@@ -1,5 +1,6 @@
 """The dashboard in Chromium, beside the least that Streamlit can do: moving λ, starting, and --help."""
 
+import shutil
 import statistics
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from pathlib import Path
 from playwright.sync_api import Browser
 
 from common import best_time, print_table
+from dagscope_dashboard.resources import CONFIG
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from dashboard_driver import DAGSCOPE, Tab, chromium, served
@@ -23,17 +25,20 @@ import plotly.graph_objects as go
 import streamlit as st
 st.plotly_chart(go.Figure(go.Scatter(x=[1, 2, 3], y=[2, 1, 3])))
 """
-# From the pointer's release to the first frame that holds the server's answer.
+# From a click on the slider's track to the first frame that holds the answer. The clock starts at the
+# press, since a drag would let the graph, which follows the thumb, be done before the release.
 STOPWATCH = """(element, watched) => {
   window.elapsed = new Promise((resolve, reject) => {
     setTimeout(() => reject("the page did not answer"), 20000);
     const read = () => watched === "graph" ? element.dataset.drawn : element.textContent;
     const before = read();
-    addEventListener("pointerup", (release) => {
+    addEventListener("pointerdown", (press) => {
       const observer = new MutationObserver(() => {
         if (read() === before) return;
         observer.disconnect();
-        requestAnimationFrame(() => resolve(performance.now() - release.timeStamp));
+        const stop = () => resolve(performance.now() - press.timeStamp);
+        // The canvas is painted within a frame already; a label waits for the next.
+        if (watched === "graph") setTimeout(stop); else requestAnimationFrame(stop);
       });
       observer.observe(element, {attributes: true, characterData: true, childList: true, subtree: true});
     }, {capture: true, once: true});
@@ -43,12 +48,13 @@ STOPWATCH = """(element, watched) => {
 
 def bare_streamlit(folder: Path, source: str) -> tuple[str, ...]:
     (folder / "page.py").write_text(source)
-    flags = "--server.headless true --server.address 127.0.0.1 --browser.gatherUsageStats false --server.port"
-    return (sys.executable, "-m", "streamlit", "run", "page.py", *flags.split())
+    # The yardstick gets the dashboard's own server settings, some of which save time.
+    shutil.copytree(CONFIG.parent, folder / ".streamlit", dirs_exist_ok=True)
+    return (sys.executable, "-m", "streamlit", "run", "page.py", "--server.headless=true", "--server.port")
 
 
 def slider_trip(browser: Browser, folder: Path, command: tuple[str, ...], watched: str) -> float:
-    """The median over 16 drags, each to a λ that has not been shown before."""
+    """The median over 16 clicks, each at a λ that has not been shown before."""
     with served(folder / "log", command) as url:
         page = Tab(browser, url).page
         slider = page.get_by_test_id("stSidebar").get_by_test_id("stSlider")
@@ -56,16 +62,14 @@ def slider_trip(browser: Browser, folder: Path, command: tuple[str, ...], watche
             page.locator(".graph-view[data-drawn]") if watched == "graph" else slider.locator("label").first
         )
         target.wait_for()
+        slider.hover()
         page.wait_for_timeout(3000)
         track, times = slider.bounding_box(), []
         for step in range(16):
             thumb = slider.get_by_test_id("stSliderThumbValue").locator("..").bounding_box()
             y = thumb["y"] + thumb["height"] / 2
             target.evaluate(STOPWATCH, watched)
-            page.mouse.move(thumb["x"] + thumb["width"] / 2, y)
-            page.mouse.down()
-            page.mouse.move(track["x"] + track["width"] * (0.1 + 0.05 * (step * 3 % 16)), y, steps=3)
-            page.mouse.up()
+            page.mouse.click(track["x"] + track["width"] * (0.1 + 0.05 * (step * 3 % 16)), y)
             times.append(page.evaluate("window.elapsed") / 1000)
             page.wait_for_timeout(900)
         page.close()

@@ -32,8 +32,11 @@ class Cancelled(Exception):
     """The user has cancelled work that this page needs."""
 
 
-def cached(key: Hashable, compute: Callable[[Runner], Value], activity: str = "Working") -> Value:
-    """``compute(runner)``, once for each key. It runs in another thread, so it cannot use Streamlit."""
+def cached(key: Hashable, compute: Callable[[Runner], Value], activity: str | None = "Working") -> Value:
+    """``compute(runner)``, once for each key. It runs in another thread, so it cannot use Streamlit.
+
+    With no ``activity`` there is no progress bar.
+    """
     if finished := STORE.finished(key):
         return finished.result()
     if key in cancelled_work():
@@ -41,7 +44,7 @@ def cached(key: Hashable, compute: Callable[[Runner], Value], activity: str = "W
     n_jobs, scheduler = st.session_state.get("n_jobs"), st.session_state.get("scheduler") or None
     while True:
         with STORE.waiting_for(key, lambda progress: compute(Runner(n_jobs, scheduler, progress))) as job:
-            if not wait([job.outcome], QUIET_SECONDS).done:
+            if activity and not wait([job.outcome], QUIET_SECONDS).done:
                 _show_progress(key, job, activity)
             # Its last waiter may have left just before this one came: then start it again.
             with suppress(Abandoned):

@@ -53,7 +53,7 @@ def places() -> Positions:
     laid_out = cache.cached(
         ("layout", dataset.fingerprint, settings), lambda _: layout(default), "Laying out"
     )
-    return {name: analysis().positions.get(name, place) for name, place in laid_out.items()}
+    return laid_out | {name: place for name, place in analysis().positions.items() if name in laid_out}
 
 
 def result_key() -> Hashable:

@@ -60,6 +60,24 @@ def test_moving_lambda_keeps_the_frame_the_zoom_and_dragged_nodes(tab):
     assert (shown_lambda(tab), view(tab, "network.getPositions()")) == (lam, arranged[2])
 
 
+def test_the_graph_follows_a_drag_and_agrees_with_the_server_after_it(tab):
+    slider, mouse = tab.page.locator(".st-key-lambda"), tab.page.mouse
+    before, thumb = shown_lambda(tab), slider.get_by_test_id("stSliderThumbValue").locator("..")
+    thumb.hover()
+    tab.page.wait_for_function("graph => graph.preview.frames", arg=tab.graph.element_handle())
+    box = thumb.bounding_box()
+    mouse.down()
+    mouse.move(box["x"] + 16, box["y"], steps=3)
+    expect(tab.graph).not_to_have_attribute("data-drawn", str(before))
+    dragged = tab.drawn_edges()
+    assert "Back to" not in tab.text()
+    mouse.up()
+    expect(tab.page.get_by_role("button", name="Back to")).to_be_visible()
+    answer = tab.settle().graph.evaluate("graph => graph.latest.drawing")
+    assert float(answer["name"]) == shown_lambda(tab) > before
+    assert {(edge["from"], edge["to"]) for edge in answer["edges"]} == dragged == tab.drawn_edges()
+
+
 def test_clicking_a_curve_sets_lambda(tab):
     default = shown_lambda(tab)
     point = tab.click("Choosing λ", "tab").page.locator(".scatterlayer .point").nth(5)

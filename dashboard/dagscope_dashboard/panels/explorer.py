@@ -1,26 +1,39 @@
 """The Graph page's picture: the network, its view controls and, for wide data, the heat map."""
 
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import streamlit as st
 
+from dagscope.errors import InputError
 from dagscope.graph import contrast
+from dagscope.graph.fit import Fit
+from dagscope.graph.layout import Positions
 from dagscope.graph.result import Result
+from dagscope.parallel import Runner
 from dagscope_dashboard import cache, state, text
 from dagscope_dashboard.figures import network
 from dagscope_dashboard.figures.matrix import heat_map
 from dagscope_dashboard.figures.style import GREY, NEGATIVE, POSITIVE, translucent
 from dagscope_dashboard.panels import graph_view
+from dagscope_dashboard.panels.sidebar import lambda_label
+from dagscope_dashboard.store import Abandoned
 
 WIDE = 30
 HEIGHT = 480
+PREVIEW_SECONDS = 1.2
 EDGE_LIMITS = (50, 150, 400, 1000)
 ALL, ONE, GROUPS = "All domains", "One domain", "Two groups"
 FAINT = translucent(GREY, 0.4)
 
 
 def show(result: Result) -> None:
-    analysis, selection = state.analysis(), state.selection()
+    analysis = state.analysis()
     with st.container(horizontal=True, vertical_alignment="center"):
         _search(result)
         limit = _edge_limit(result)
@@ -28,27 +41,76 @@ def show(result: Result) -> None:
         if analysis.positions:
             st.button("Reset layout", type="tertiary", on_click=lambda: state.update(positions={}))
 
+    scene = f"{analysis.dataset.fingerprint} {hash(analysis.settings)}"
+    draw = partial(_frame, state.places(), state.selection(), limit, legend, scene)
+    preview = None
+    # A typed λ shares its label with a stop, whose picture is another.
+    fit = state.fit()
+    if (
+        edges is result.edges
+        and len(result.order) <= network.MOST_LONE_NODES
+        and result.lam in fit.lambdas.tolist()
+    ):
+        key = f"{scene} {limit} {state.selection()}"
+        compute = partial(_frames, fit, result.lam, draw)
+        preview = graph_view.Preview(
+            key, lambda: cache.cached(("frames", key, analysis.settings), compute, None)
+        )
+    graph_view.show(
+        **draw(result, edges),
+        key="graph",
+        height=HEIGHT,
+        preview=preview,
+        on_pick=state.select,
+        on_move=_remember,
+    )
+
+
+def _frame(
+    places: Positions,
+    selection: tuple[str, ...],
+    limit: int,
+    legend: list[network.LegendEntry],
+    scene: str,
+    result: Result,
+    edges: pd.DataFrame,
+) -> dict[str, Any]:
     in_front = np.arange(len(edges)) < limit
     if selection:
         # What the user has picked is drawn even where it is not among the strongest.
         related = edges["source"].isin(selection[:1]) | edges["target"].isin(selection[-1:])
         in_front |= (related & (related.cumsum() <= limit)).to_numpy()
-    count = text.counted(len(edges), "edge")
-    if len(edges) > limit:
-        count += f", the strongest {limit:,} as arrows"
-    picture = network.drawing(
+    count = text.counted(len(edges), "edge") + f", the strongest {limit:,} as arrows" * (len(edges) > limit)
+    drawing = network.drawing(
         edges[in_front],
-        state.places(),
+        places,
         background=edges[~in_front],
         selection=selection,
         legend=[(count, "", ""), *legend],
-        scene=f"{analysis.dataset.fingerprint} {hash(analysis.settings)}",
+        scene=scene,
         name=f"{result.lam}",
     )
-    matrix = heat_map(result, edges) if len(result.order) > WIDE else None
-    graph_view.show(
-        picture, key="graph", height=HEIGHT, matrix=matrix, on_pick=state.select, on_move=_remember
-    )
+    return {"drawing": drawing, "matrix": heat_map(result, edges) if len(result.order) > WIDE else None}
+
+
+def _frames(
+    fit: Fit, near: float | None, draw: Callable[..., dict[str, Any]], _: Runner
+) -> dict[str, dict[str, Any]]:
+    """The pictures at as many of the slider's stops as there is time for, nearest first."""
+    frames, deadline = {}, time.monotonic() + PREVIEW_SECONDS
+
+    def watch(*_: object) -> None:
+        if time.monotonic() > deadline:
+            raise Abandoned
+
+    ranks = np.abs(np.arange(len(fit.lambdas)) - np.sum(fit.lambdas > (near or 0)))
+    with suppress(Abandoned, InputError):
+        for lam in fit.lambdas[np.argsort(ranks)].tolist():
+            watch()
+            result = fit.at(lam, Runner(1, progress=watch))
+            frame = frames[lambda_label(lam)] = draw(result, result.edges)
+            del frame["drawing"]["nodes"]  # the browser has them, as its own user arranged them
+    return frames
 
 
 def _search(result: Result) -> None:

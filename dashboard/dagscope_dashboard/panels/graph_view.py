@@ -1,6 +1,7 @@
 """The interactive graph, as a Streamlit component."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -10,9 +11,17 @@ from dagscope_dashboard.figures import network
 from dagscope_dashboard.resources import ASSETS
 
 
+@dataclass(frozen=True)
+class Preview:
+    """``frames()`` gives a drawing and a matrix by the λ slider's label. ``key`` changes when they do."""
+
+    key: str
+    frames: Callable[[], dict[str, dict[str, Any]]]
+
+
 @cache
 def _components() -> tuple[Any, Any]:
-    names = ("graph_view.html", "graph_view.css", "graph_view.js", "heat_map.js")
+    names = ("graph_view.html", "graph_view.css", "graph_view.js", "heat_map.js", "lambda_preview.js")
     html, css, *scripts = ((ASSETS / name).read_text(encoding="utf-8") for name in names)
     # The library is an element apart, which never changes, so Streamlit sends it to a browser only once.
     loader = f'{network.library()}\nexport default () => {{ dispatchEvent(new Event("vis-loaded")); }};'
@@ -28,6 +37,7 @@ def show(
     key: str,
     height: int = 500,
     matrix: dict[str, Any] | None = None,
+    preview: Preview | None = None,
     on_pick: Callable[..., object] | None = None,
     on_move: Callable[[dict[str, tuple[float, float]]], object] | None = None,
 ) -> None:
@@ -41,12 +51,21 @@ def show(
         if on_move and (places := st.session_state[key].get("moved")):
             on_move({name: (float(place["x"]), float(place["y"])) for name, place in places.items()})
 
+    def approached() -> None:
+        st.session_state.wants_frames = True
+
+    data: dict[str, Any] = {"drawing": drawing, "matrix": matrix, "height": height}
+    if preview:
+        # The frames are large, so they go out once, when the browser asks.
+        frames = preview.frames() if st.session_state.pop("wants_frames", False) else None
+        data["preview"] = {"key": preview.key, "frames": frames}
     library, view = _components()
     with st.container(gap=None):
         library(key=f"{key} library", height=0)
         view(
             key=key,
-            data={"drawing": drawing, "matrix": matrix, "height": height},
+            data=data,
             on_picked_change=picked,
             on_moved_change=moved,
+            on_approached_change=approached,
         )
