@@ -76,6 +76,13 @@ def test_every_row_meets_its_kkt_conditions(kind, route):
             assert kkt_residual(X, L, lam) < 1e-7
 
 
+def test_float32_copies_down_to_saturation(no_repair):
+    rng = np.random.default_rng(4)
+    X = rng.standard_normal((30, 165))
+    X = np.column_stack([X, X.astype(np.float32)])[:, rng.permutation(330)]
+    assert kkt_residual(X, cscs_path(X, [0.3, 0.03, 0.01, 0.003], n_jobs=1)[-1], 0.003) < 1e-7
+
+
 def test_coffee_spectra_need_no_repair(real_data, no_repair):
     X = pd.read_csv(real_data / "tables/coffee_spectra.csv.gz").select_dtypes("number").to_numpy()
     path = cscs_path(X, [1.0, 0.1, 0.01], n_jobs=1)

@@ -79,7 +79,7 @@ def trace_rows(
         # Not a constant 0, for which numba would compile every callee a second time.
         size = stop = steps = waiting = k - k
         h, drift, survey_due = 0.0, 0.0, math.inf
-        restart, surveyed, refined = True, False, False
+        restart, surveyed, refined, written = True, False, False, False
         while stop < stops:
             if restart:
                 for place in range(size):
@@ -95,16 +95,18 @@ def trace_rows(
                     continue
                 entering, pull, leaving = waiting, 0.0, -1
             else:
-                # A near copy of a parent stays out while it cannot breach the tolerance.
-                noise = NO_VARIANCE + drift + TOLERANCE / 4 * math.sqrt(abs(work[BASE, own]))
-                h_in, entering = segment.next_entry(work, BOUND, count, noise)
-                h_out, leaving, rounding = segment.next_exit(work, size, h)
-                knot, leaving = (h_in, -1) if h_in > h_out else (h_out, leaving)
-                knot = h if steps and h < knot else knot
-                # Ties can send the steps round in a circle. The rest of the row is then left to be repaired.
-                if steps > 100 + 50 * most or (size == most and leaving < 0):
-                    knot = 0.0
+                if not written:  # Writing a row leaves the next knot where it was.
+                    # A near copy of a parent stays out while it cannot breach the tolerance.
+                    noise = NO_VARIANCE + drift + TOLERANCE / 4 * math.sqrt(abs(work[BASE, own]))
+                    h_in, entering = segment.next_entry(work, BOUND, count, noise)
+                    h_out, leaving, rounding = segment.next_exit(work, size, h)
+                    knot, leaving = (h_in, -1) if h_in > h_out else (h_out, leaving)
+                    knot = h if steps and h < knot else knot
+                    # Ties can send the steps round in a circle. The rest of the row is then repaired.
+                    if steps > 100 + 50 * most or (size == most and leaving < 0):
+                        knot = 0.0
                 wanted, diagonal = _level(estimator, lambdas[stop], weights[k], work, own, size)
+                written = False
 
                 if not surveyed and (knot < survey_due or not wanted < knot * JUST_BELOW):
                     if steps:
@@ -118,24 +120,22 @@ def trace_rows(
                     surveyed, drift, survey_due = True, 0.0, survey_due if restart else knot * screening.AHEAD
                     continue
 
-                while stop < stops and not wanted < knot * JUST_BELOW:
+                if not wanted < knot * JUST_BELOW:
                     breach = drift + rounding + segment.excess(work, BOUND, count, wanted)
                     breach += segment.excess(work, OUTER_BOUND, outer, wanted)
                     breach += _write(work, view, lists, size, k, wanted, diagonal, scale, output, stop, row)
                     certified = 2 * breach * (1 if estimator == SPARSE_DAG else diagonal) < TOLERANCE
                     if certified or (refined and diagonal < math.inf):
                         states[stop, row] = CERTIFIED if certified else UNCERTIFIED
-                        stop, refined = stop + 1, False
+                        stop, refined, written = stop + 1, False, True
                     elif refined:  # A collapse ends the path for every row.
                         stops = stop
-                    else:
+                    else:  # Refining can move the knot, also for the variables that are screened out.
                         _polish(source, wide, k, factor, work, lists, size, count)
-                        drift, refined = 0.0, True
-                    if stop < stops:
-                        wanted, diagonal = _level(estimator, lambdas[stop], weights[k], work, own, size)
-                if stop == stops:
-                    break
-                h, steps, drift, surveyed = knot, steps + 1, drift + rounding, not screened
+                        drift, refined, surveyed = 0.0, True, not screened
+                    continue
+
+                h, steps, drift, surveyed, refined = knot, steps + 1, drift + rounding, not screened, False
                 pull = math.copysign(work[BOUND, entering], work[BASE, entering])
 
             if leaving >= 0:
