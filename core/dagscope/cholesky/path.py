@@ -4,6 +4,7 @@ CSCS minimises ``tr(LᵀL S) − 2 log|L| + λ Σ_{j<i} |L_ij|`` over lower-tria
 sum over the rows of L, so runs of rows go to workers.
 """
 
+import os
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
@@ -147,8 +148,12 @@ def row_seconds(size: int, width: int, lam: float, solver: str = "path") -> Floa
 
 
 def _runs(costs: Floats) -> list[range]:
-    """Runs of rows of about equal cost, each short enough for progress, cancelling and small buffers."""
-    share = np.maximum(costs / np.clip(costs.sum() / 48, 0.01, 0.25), 1 / 256).cumsum()
+    """Runs of rows, each short enough for progress, cancelling and small buffers.
+
+    Every task costs a millisecond to send, so only those that run last, the first rows, are small.
+    """
+    seconds = np.clip(costs.cumsum() / (2 * (os.cpu_count() or 1)), 0.008, 0.25)
+    share = np.maximum(costs / seconds, 1 / 256).cumsum()
     cuts = np.flatnonzero(np.diff(np.floor(share))) + 1
     return [range(*ends) for ends in pairwise([0, *cuts.tolist(), len(costs)])]
 
