@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+import dagscope_dashboard.preload  # noqa: F401
 from dagscope_dashboard import cache, state
 from dagscope_dashboard.panels import failures, sidebar
 from dagscope_dashboard.panels.failures import explained
