@@ -8,7 +8,9 @@ import streamlit as st
 
 from dagscope.graph.fit import Fit
 from dagscope.methods import METHODS, OPTIONS
-from dagscope_dashboard import state, text
+from dagscope_dashboard import cache, state, text
+
+QUICK_BYTES = 20_000_000
 
 
 def show_data() -> None:
@@ -35,7 +37,17 @@ def show_method() -> None:
 
 
 def show_lambda() -> None:
-    analysis, fit = state.analysis(), state.fit()
+    analysis = state.analysis()
+    method = METHODS[analysis.settings.method]
+    if not method.lambda_help:
+        return
+    # The slider's stops come from the fit, and a slider is no reason to start minutes of work.
+    most_variables = 300 if method.uses_column_order else 30
+    is_quick = len(analysis.dataset.variables) <= most_variables and analysis.dataset.nbytes < QUICK_BYTES
+    if not (is_quick or cache.has_fit(analysis.dataset, analysis.settings)):
+        st.caption("λ appears here once the Graph page has learned the graph.")
+        return
+    fit = state.fit()
     if fit.default_lambda is None:
         return
     current = fit.default_lambda if analysis.lam is None else analysis.lam
@@ -43,7 +55,7 @@ def show_lambda() -> None:
         "λ (larger keeps fewer edges)",
         lambda_stops(fit, current),
         format_func=lambda_label,
-        help=METHODS[analysis.settings.method].lambda_help,
+        help=method.lambda_help,
         **state.bound("lambda", float(current), lambda lam: state.update(lam=lam)),
     )
     chooser = "the data's choice" if fit.scores is not None else "the default"
