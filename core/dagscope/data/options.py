@@ -26,6 +26,7 @@ class ReadOptions:
     transpose: bool | None = _option("Shape", "The file's rows are the variables.")
     header: bool | None = _option("Shape", "The first row holds the columns' names.")
     common_columns: bool | None = _option("Shape", "Keep only the columns that every file has.")
+    domains_last: bool | None = _option("Shape", "A 3-D array's last axis holds the domains, as in MATLAB.")
     array: str | None = _option("Shape", "The array to take from a .mat or .npz file.", "NAME")
 
     separator: str | None = _option("Text", "What parts the cells: a character, 'tab' or 'space'.", "MARK")

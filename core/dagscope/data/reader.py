@@ -11,10 +11,11 @@ from dagscope.data.dataset import Dataset
 from dagscope.data.findings import DataError, Finding, Log, Remedy
 from dagscope.data.options import ReadOptions
 from dagscope.data.parsing.cells import as_text
-from dagscope.data.parsing.dates import label_rows
+from dagscope.data.parsing.dates import has_intervals, label_rows
 from dagscope.data.parsing.sources import ONE_DOMAIN, load_tables
 from dagscope.data.shaping import counts, days, domains
 from dagscope.data.shaping.columns import align
+from dagscope.data.shaping.long import spread
 from dagscope.data.shaping.names import all_columns, require_known, respelled, unify_names, without_strangers
 from dagscope.data.shaping.pivot import pivoted
 from dagscope.data.shaping.preparation import prepare
@@ -86,8 +87,10 @@ def read(source: Any, **options: Any) -> Reading:
     domain = domains.chosen_columns(tables, chosen)
     if counting := counts.find_counting(tables, dated, chosen, log):
         tables = counts.joined(tables, counting, log)
-    elif chosen.domain is None:
-        domain = domains.obvious_column(tables, chosen, log)
+    else:
+        tables = [spread(table, chosen, log) for table in tables]
+        if chosen.domain is None:
+            domain = domains.obvious_column(tables, chosen, log)
     if domain:
         tables = domains.split(tables, domain, log)
     if counting:
@@ -126,9 +129,9 @@ def _finished(
 
     for e, table in enumerate(tables):
         tables[e] = table = days.in_date_order(table, log)
-        if days.has_intervals(table.columns) and not (again and options.hours is None):
+        if has_intervals(table.columns) and not (again and options.hours is None):
             days.arrange_intervals(table, options, log)
-        elif (options.hours or options.interval) and not days.has_intervals(table.columns):
+        elif (options.hours or options.interval) and not has_intervals(table.columns):
             raise DataError(f"Hours and intervals need times of day, and {table.source} has none.")
     if options.interval:
         for table in tables:
@@ -140,7 +143,7 @@ def _finished(
     if options.join and len(tables) > 1:
         whole = stacked(tables, ONE_DOMAIN)
         tables[:] = [days.in_date_order(replace(whole, lines=numbered(len(whole.values))), log)]
-    elif len(tables) > 1 and days.has_intervals(tables[0].columns):
+    elif len(tables) > 1 and has_intervals(tables[0].columns):
         log.add("Each table of days is one domain.", Remedy("join them into one", join=True))
     dataset, unfinished = prepare(tables, options, log)
     if wanted is not None:

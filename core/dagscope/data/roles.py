@@ -4,11 +4,13 @@ import re
 
 from dagscope.data.options import ReadOptions
 
-_PEOPLE = "domain|subject|subj|sub|participant|patient|person"
-_SETTINGS = "environment|env|session|ses|condition|cond|experiment|regime|context|scan|run|site|cohort|batch"
+_PEOPLE = "domain|subject|subj|sub|participant|patient|person|animal|mouse|pid|ptid"
+_SETTINGS = (
+    "environment|env|session|ses|condition|cond|experiment|regime|context|scan|run|site|cohort|batch|visit"
+)
 #: The likeliest first.
 _DOMAIN_WORDS = f"{_PEOPLE}|{_SETTINGS}|group|dataset|id|block|trial|day"
-_DOMAIN = re.compile(rf"({_DOMAIN_WORDS})s?[ _.-]?(?:id|no|nr|num|number|name|label|#)?\.?", re.I | re.A)
+_DOMAIN = re.compile(rf"({_DOMAIN_WORDS})s?[ _.-]?(?:id|key|no|nr|num|number|name|label|#)?\.?", re.I | re.A)
 DATE = re.compile(r"(?:.*[ _.])?(?:date|datum|day|datetime|time|timestamp)", re.I)
 HOUR = re.compile(r"hour|hr|stunde|hour[ _]of[ _]day", re.I)
 IDENTIFIER = re.compile(r"(?:.*[ _.])?(?:id|Id|ID)|.*[a-z](?:Id|ID)")
@@ -22,8 +24,25 @@ COUNTER = re.compile(
 COUNT = re.compile(
     r"(?:^|[ _.-])(?:counts?|calls|offered|volume|arrivals|contacts|anrufe|n)(?:$|[ _.-])", re.I
 )
+_DEMAND = re.compile(r"offered|arriv|received|incoming|inbound|presented", re.I)
+_NOT_DEMAND = re.compile(r"aban|lost|missed|agent|staff|transfer|outbound|forecast|rate|%|avg|time", re.I)
 CALL_DETAIL = re.compile(r"call|agent|queue|wait|handle|talk|hold|duration|abandon", re.I)
 SUMMARY = re.compile(r"(?:grand |sub-? ?)?(?:totals?|sum|summe|gesamt|mean|average|avg):?", re.I)
+#: A summary only where the place says so too: “SD” may be a state, and “total protein” a variable.
+STATISTIC = re.compile(
+    rf"(?:.*[ _.])?(?:{SUMMARY.pattern}|all|median|(?:min|max)(?:imum)?|peak|sd|std|stdev|sem?)(?:[ _.].*)?",
+    re.I,
+)
+CALENDAR = re.compile(
+    r"dow|w(?:eek)?[ _.]?day|day[ _.]?of[ _.]?(?:week|month|year)|day|week|month|year|"
+    r"(?:is[ _.]?)?(?:holiday|weekend)",
+    re.I,
+)
+
+
+def count_rank(name: str) -> tuple[bool, bool, bool]:
+    """Least for the likeliest column of counts: a centre staffs for the calls offered, not those lost."""
+    return bool(_NOT_DEMAND.search(name)), not _DEMAND.search(name), not COUNT.fullmatch(name)
 
 
 def domain_rank(name: str) -> int | None:

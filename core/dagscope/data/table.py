@@ -44,6 +44,14 @@ class Table:
     def column(self, name: str) -> Floats:
         return self.values[:, self.columns.index(name)]
 
+    def is_counts_by_interval(self) -> bool:
+        """Whether nearly all columns are named alike (t1, t2 or 8 AM, 9 AM), and dated or full of counts."""
+        series = [j for j, name in enumerate(self.columns[:200]) if any(map(str.isdigit, name))]
+        if len(series) < max(8, 0.7 * len(self.columns[:200])):
+            return False
+        head = np.nan_to_num(self.values[:50, series], posinf=0, neginf=0)
+        return self.labels is not None or bool((head >= 0).all() and not (head % 1).any())
+
     def rows(self, kept: Bools | Ints) -> "Table":
         return replace(
             self,

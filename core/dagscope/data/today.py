@@ -17,8 +17,9 @@ from dagscope.data.reader import Reading
 from dagscope.data.shaping import counts, days
 from dagscope.data.shaping.columns import require_numbers
 from dagscope.data.shaping.pivot import pivoted
-from dagscope.data.shaping.preparation import last_row, transform_in_place
+from dagscope.data.shaping.preparation import blank_closing_zeros, last_row, transform_in_place
 from dagscope.data.table import Table, numbered
+from dagscope.data.transforms import TRANSFORMS
 
 #: The options that describe how the history was written, and so today's file too.
 _SHARED = ("encoding", "decimal", "day_first", "timezone", "time", "count", "coerce")
@@ -48,6 +49,10 @@ def read_today(source: Any, dataset: Dataset, **options: Any) -> Reading:
     table = _as_one_row(tables[0], dataset, chosen, log)
     require_numbers(table, chosen, log)
     row = _aligned(table, dataset, log)
+    if row.values[0, -1] == 0 and options.get("missing") != "zero":
+        history = np.vstack([TRANSFORMS[dataset.transform].inverse(dataset.blocks[0]), row.values])
+        blank_closing_zeros(history, log)
+        row.values = history[-1:]
     transform_in_place(row, len(row.columns), dataset.transform)
     return Reading(dataset, log.findings([table.source]), last_row(row))
 

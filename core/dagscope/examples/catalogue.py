@@ -28,6 +28,7 @@ def _edges(effects: dict[str, str]) -> tuple[Edge, ...]:
     return tuple((cause, effect) for cause, names in effects.items() for effect in names.split())
 
 
+_SUBFIELDS = "BG CA1 CA2 DG CA3 HEAD TAIL MISC Sub ERC BA35 BA36 PHC"
 _SENSORS = "ir_1 vis_1 ir_2 vis_2 ir_3 vis_3"
 _LEDS = ["l_11", "l_12", "l_21", "l_22", "l_31", "l_32"]
 _ACTUATORS = ["red", "green", "blue", "pol_1", "pol_2"]
@@ -73,26 +74,7 @@ EXAMPLES = {
         "GPL-3.0",
         "pic",
         {
-            "rename": {
-                f"hipp_sf_{number:04}_{name.upper()}": name
-                for number, name in enumerate(
-                    (
-                        "BG",
-                        "CA1",
-                        "CA2",
-                        "DG",
-                        "CA3",
-                        "HEAD",
-                        "TAIL",
-                        "MISC",
-                        "Sub",
-                        "ERC",
-                        "BA35",
-                        "BA36",
-                        "PHC",
-                    )
-                )
-            },
+            "rename": {f"hipp_sf_{k:04}_{name.upper()}": name for k, name in enumerate(_SUBFIELDS.split())},
             # The weights are each subfield's share of the region's volume.
             "merge": {
                 "PRC": {"BA35": 0.266566, "BA36": 0.733434},

@@ -13,12 +13,12 @@ from dagscope.data.checks import is_constant
 from dagscope.data.dataset import Dataset
 from dagscope.data.findings import DataError, Remedy, counted, listing
 from dagscope.data.options import NO_COLUMN
+from dagscope.data.parsing.dates import minutes_of
 from dagscope.data.transforms import TRANSFORMS
 from dagscope.errors import InputError
 
 FEWEST_TRAINING_DAYS = 5
 MOST_INTERVALS = 2000
-_CLOCK = re.compile(r"(\d{1,2}):(\d\d)(?::00)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +75,7 @@ def days_of(dataset: Dataset) -> Days:
         raise InputError(
             f"A forecast needs 2 to {MOST_INTERVALS:,} columns, one an interval, but the data has {width:,}."
         )
+    _refuse_totals(dataset)
     labels = dataset.row_labels[0] if dataset.row_labels else None
     # Times within a day, as in a recording, are not a calendar.
     if not isinstance(labels, pd.DatetimeIndex) or labels.hasnans or not labels.normalize().is_unique:
@@ -85,6 +86,18 @@ def days_of(dataset: Dataset) -> Days:
     notes = () if dates.is_monotonic_increasing else ("The days were put in the order of their dates.",)
     order = dates.argsort()
     return Days(values[order], dataset.variables, dates[order], dataset.transform, notes)
+
+
+def _refuse_totals(dataset: Dataset) -> None:
+    """A day's total among the known intervals gives the rest away, and among the rest it counts twice."""
+    raw = TRANSFORMS[dataset.transform].inverse(dataset.blocks[0])
+    for j in (0, -1) if min(raw.shape) > 3 else ():
+        if raw[:, j].any() and np.allclose(2 * raw[:, j], raw.sum(axis=1), rtol=1e-6, atol=0):
+            name = dataset.variables[j]
+            raise DataError(
+                f"“{name}” is the sum of the other columns, not an interval of the day.",
+                Remedy("leave it out", drop=[name]),
+            )
 
 
 def check_preparation(options: Mapping[str, Any]) -> None:
@@ -142,8 +155,5 @@ def require_change(values: Floats) -> None:
 
 
 def _position(intervals: tuple[str, ...], name: str) -> int | None:
-    def plain(text: str) -> object:
-        clock = _CLOCK.fullmatch(text)
-        return tuple(map(int, clock.groups())) if clock else text
-
-    return next((at for at, interval in enumerate(intervals) if plain(interval) == plain(name)), None)
+    same = (interval == name or minutes_of(interval) == minutes_of(name) for interval in intervals)
+    return next((at for at, found in enumerate(same) if found), None)

@@ -1,5 +1,6 @@
 """PC, GES and LiNGAM from causal-learn, as baselines."""
 
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -58,12 +59,16 @@ def _lingam(problem: Problem, runner: Runner) -> tuple[list[int], Bools]:
     dataset, constraints = problem.dataset, problem.constraints
     rows = np.vstack([block - block.mean(axis=0) for block in dataset.blocks]) / dataset.pooled_deviation
     rows = rows[:, problem.columns]
-    models = []
+    models, pairs = [], count()
 
     class Reporting(DirectLiNGAM):
-        def _search_causal_order(self, data: Floats, left: np.ndarray) -> int:
-            runner.report(1 - (len(left) / rows.shape[1]) ** 3, "Searching for the causal order (LiNGAM)")
-            return super()._search_causal_order(data, left)
+        def _diff_mutual_info(self, *series: Floats) -> float:
+            # Pair by pair, since placing one variable of many takes too long to wait for a cancel.
+            if (done := next(pairs)) % 50 == 0:
+                runner.report(
+                    min(3 * done / rows.shape[1] ** 3, 1), "Searching for the causal order (LiNGAM)"
+                )
+            return super()._diff_mutual_info(*series)
 
         def _estimate_adjacency_matrix(self, data: Floats, prior_knowledge: Any = None) -> Any:
             # The search reads a forbidden edge as an order, so only the choice of edges is told of them.

@@ -76,13 +76,9 @@ def as_json(value: Any) -> str:
     """Also of what a library user may have passed as an option: arrays, indexes, ranges and paths."""
 
     def plain(part: Any) -> Any:
-        return (
-            part.tolist()
-            if hasattr(part, "tolist")
-            else list(part)
-            if isinstance(part, Iterable)
-            else str(part)
-        )
+        if hasattr(part, "tolist"):
+            return part.tolist()
+        return list(part) if isinstance(part, Iterable) else str(part)
 
     return json.dumps(value, default=plain)
 

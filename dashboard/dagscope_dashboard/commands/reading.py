@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 NAME_LISTS = ("variables", "drop", "domains", "nuisance")
 PAIRS = ("rename", "merge")
 # The reader guesses these, so each has a flag for "no" as well.
-GUESSED = ("header", "transpose", "day_first")
+GUESSED = ("header", "transpose", "day_first", "domains_last")
 
 
 def with_reader_options(command: Callable[..., None]) -> Callable[..., None]:

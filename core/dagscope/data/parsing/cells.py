@@ -22,12 +22,14 @@ MISSING = re.compile(
 )
 _CLOCK = r"(?:[01]?\d|2[0-4]):[0-5]\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\.?)?"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*"
 _DATE = (
-    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}"
+    rf"(?:{_WEEKDAY},? )?"
+    r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}"
     rf"|\d\d?[-/ ]?{_MONTH}[-/ ]?\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})"
 )
 ZONE = r" ?(?:Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)"
-STAMP = re.compile(rf"({_DATE})(?:(?:T|,? +)({_CLOCK})({ZONE})?)?", re.IGNORECASE)
+STAMP = re.compile(rf"({_DATE})(?: \(?{_WEEKDAY}\)?)?(?:(?:T|,? +)({_CLOCK})({ZONE})?)?", re.IGNORECASE)
 #: A time of day, or an interval such as 07:00-07:10.
 CLOCK = re.compile(rf"({_CLOCK})(?: ?(?:[-–]|to) ?{_CLOCK})?", re.IGNORECASE)
 

@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -28,6 +29,11 @@ def minutes_of(clock: str) -> float:
     return 60 * hour + minute + sum(seconds) / 60
 
 
+def has_intervals(columns: list[str]) -> bool:
+    """Whether the columns are mostly times of day."""
+    return len(columns) > 1 and 2 * sum(map(bool, map(CLOCK.fullmatch, columns[:200]))) > len(columns[:200])
+
+
 def clock_name(minutes: float) -> str:
     return "{:02}:{:02}".format(*divmod(int(minutes), 60))
 
@@ -42,27 +48,67 @@ def label_rows(table: Table, options: ReadOptions, log: Log) -> list[str]:
     for dated in dict.fromkeys(first + known):
         if (stamps := _stamps(table, dated, options, log)) is not None:
             break
+    used = [dated]
+    if stamps is None:
+        stamps, used = _from_parts(table)
+        dated = "date"
     if stamps is None:
         return []
     table.labels = stamps.rename(dated)
     if not (stamps.dropna() == stamps.dropna().normalize()).all():
-        return [dated]
+        return used
     for name in dict.fromkeys(first + known):
-        if _holds(CLOCK, table, name):
+        if holds(CLOCK, table, name):
             minutes = _mapped(table.texts[name], lambda texts: np.array(list(map(minutes_of, texts))))
         elif roles.HOUR.fullmatch(name) and np.isin(table.column(name), range(25)).all():
             minutes = 60 * table.column(name)
         else:
             continue
+        if stamps.isna().mean() > 0.5:
+            log.add(f"Each date in “{dated}” was carried down over the empty cells below it.")
+            stamps = pd.DatetimeIndex(stamps.to_series().ffill())
         table.labels = (stamps + pd.to_timedelta(np.round(minutes * 60), unit="s")).rename(dated)
-        return [dated, name]
-    return [dated]
+        return [*used, name]
+    return used
 
 
-def _holds(pattern: re.Pattern[str], table: Table, name: str) -> bool:
+def _from_parts(table: Table) -> tuple[pd.DatetimeIndex | None, list[str]]:
+    """Dates from columns of year, month and day, and those columns."""
+    parts = {name.lower(): name for name in table.columns if name.lower() in ("year", "month", "day")}
+    if len(parts) < 3:
+        return None, []
+    days = pd.to_datetime(pd.DataFrame({part: table.column(name) for part, name in parts.items()}), "coerce")
+    return (pd.DatetimeIndex(days), list(parts.values())) if days.notna().all() else (None, [])
+
+
+def runs_backwards(table: Table) -> bool:
+    """Whether the newest row comes first, by its date, its day's number, or a date that has no year."""
+    if isinstance(table.labels, pd.DatetimeIndex):
+        return _falls(table.labels.dropna().to_numpy())
+    for name in table.columns[:2]:
+        if name not in table.worded:
+            if name.lower() in ("day", "week", "year") and (np.diff(table.column(name)) == -1).all():
+                return len(table.values) > 4
+        elif roles.DATE.fullmatch(name):
+            texts = [f"{cell}/2000" for cell in table.texts[name][:100]]
+            return any(_falls(_parsed(texts, way).dropna().to_numpy()) for way in (True, False))
+    return False
+
+
+def _falls(times: np.ndarray) -> bool:
+    return len(times) > 4 and bool(np.mean(times[1:] < times[:-1]) > 0.9)
+
+
+def _parsed(texts: list[str], day_first: bool) -> pd.DatetimeIndex:
+    with warnings.catch_warnings(action="ignore"):
+        return pd.to_datetime(texts, format="mixed", dayfirst=day_first, errors="coerce")
+
+
+def holds(pattern: re.Pattern[str], table: Table, name: str) -> bool:
     if name not in table.worded or (cells := table.texts[name]).dtype != object:
         return False
-    fits = [bool(pattern.fullmatch(cell)) for cell in cells[:: len(cells) // 20 + 1] if cell]
+    filled = cells[pd.notna(cells)]
+    fits = [bool(pattern.fullmatch(cell)) for cell in filled[:: len(filled) // 20 + 1]]
     return 2 * sum(fits) > len(fits)
 
 
@@ -74,13 +120,16 @@ def _mapped(cells: Cells, convert: Callable[[list[str]], Floats]) -> Floats:
 
 def _stamps(table: Table, name: str, options: ReadOptions, log: Log) -> pd.DatetimeIndex | None:
     if name not in table.worded:
-        if name != options.time and not (roles.DATE.fullmatch(name) and _is_ordered(table.column(name))):
-            return None
-        return _from_numbers(table.column(name), name, options, log)
+        numbers = table.column(name)
+        if name == options.time or (not table.has_header and name == table.columns[0] and _is_daily(numbers)):
+            return _from_numbers(numbers, name, options, log, serial=True)
+        if roles.DATE.fullmatch(name) and _is_ordered(numbers):
+            return _from_numbers(numbers, name, options, log, bool(re.search("dat|day|stamp", name, re.I)))
+        return None
     cells = table.texts[name]
     if cells.dtype.kind == "M":
         return pd.DatetimeIndex(cells)
-    if not _holds(STAMP, table, name):
+    if not holds(STAMP, table, name):
         return None
     texts = pd.Series(cells, dtype="str")
     zoned = rf"(:\d\d(?:\.\d+)?){ZONE}$"
@@ -101,6 +150,11 @@ def _stamps(table: Table, name: str, options: ReadOptions, log: Log) -> pd.Datet
     return days + pd.to_timedelta(np.round(minutes * 60), unit="s")
 
 
+def _is_daily(numbers: Floats) -> bool:
+    """Whether they could be 20250131, or a spreadsheet's 45688, on mostly consecutive days."""
+    return len(numbers) > 4 and numbers.max() < 3e7 and np.mean(np.abs(np.diff(numbers)) == 1) > 0.6
+
+
 def _is_ordered(numbers: Floats) -> bool:
     """Dates mostly run one way. A reaction time, or calls per day, does not."""
     rises, falls = np.sum(numbers[1:] >= numbers[:-1]), np.sum(numbers[1:] <= numbers[:-1])
@@ -108,10 +162,7 @@ def _is_ordered(numbers: Floats) -> bool:
 
 
 def _days(texts: list[str], name: str, options: ReadOptions, log: Log) -> pd.DatetimeIndex:
-    def parsed(day_first: bool) -> pd.DatetimeIndex:
-        with warnings.catch_warnings(action="ignore"):
-            return pd.to_datetime(texts, format="mixed", dayfirst=day_first, errors="coerce")
-
+    parsed = partial(_parsed, texts)
     open_to_doubt = [
         found for text in texts if (found := _DAY_OR_MONTH.search(text)) and not text[:4].isdigit()
     ]
@@ -143,7 +194,9 @@ def _days(texts: list[str], name: str, options: ReadOptions, log: Log) -> pd.Dat
     return parsed(day_first)
 
 
-def _from_numbers(numbers: Floats, name: str, options: ReadOptions, log: Log) -> pd.DatetimeIndex | None:
+def _from_numbers(
+    numbers: Floats, name: str, options: ReadOptions, log: Log, serial: bool
+) -> pd.DatetimeIndex | None:
     filled = numbers[np.isfinite(numbers)]
     if not len(filled):
         return None
@@ -154,7 +207,7 @@ def _from_numbers(numbers: Floats, name: str, options: ReadOptions, log: Log) ->
             [as_text(number) for number in numbers.tolist()], format="%Y%m%d", errors="coerce"
         )
         return days if days.notna().sum() == len(filled) else None
-    if low > 25_000 and high < 60_000 and (re.search("dat|day|stamp", name, re.I) or name == options.time):
+    if low > 25_000 and high < 60_000 and serial:
         log.add(f"The numbers in “{name}” were read as a spreadsheet's serial dates.")
         return pd.to_datetime(np.round(numbers * 86_400), unit="s", origin="1899-12-30")
     for unit, scale in (("s", 1), ("ms", 1e3)):

@@ -17,6 +17,7 @@ from dagscope.data.options import ReadOptions
 from dagscope.data.parsing.cells import as_text, typed_table
 from dagscope.data.parsing.layout import HEAD_ROWS, Layout, NoNumbers, find_layout
 from dagscope.data.parsing.rows import shaped
+from dagscope.data.roles import may_name_domains
 from dagscope.data.table import Table, column_names, numbered, unnamed
 
 
@@ -49,10 +50,17 @@ class Formats:
                 "numbers, as rows x variables or domains x rows x variables."
             )
         if array.ndim == 3:
-            limits.require_within(len(array), limits.MAX_DOMAINS, "domains", source)
+            shape, last = " x ".join(map(str, array.shape)), self.options.domains_last
+            # MATLAB users stack recordings along the last axis. Read our way, they have hardly any rows.
+            if last is None and form.startswith("MATLAB") and not self.options.transpose:
+                last = array.shape[1] < array.shape[2] + 2 < len(array)
             axes = "variables x rows" if self.options.transpose else "rows x variables"
-            shape = " x ".join(map(str, array.shape))
-            self.log.add(f"The {shape} array was read as domains x {axes}.")
+            self.log.add(
+                f"The {shape} array was read as {f'{axes} x domains' if last else f'domains x {axes}'}.",
+                Remedy(f"take the {'first' if last else 'last'} axis for the domains", domains_last=not last),
+            )
+            array = np.moveaxis(array, -1, 0) if last else array
+            limits.require_within(len(array), limits.MAX_DOMAINS, "domains", source)
             return self._several({f"D{e + 1}": block for e, block in enumerate(array)}, source, form)
         self.allowance.take_cells(array.size, source)
         names = list(map(unnamed, range(array.shape[1])))
@@ -199,7 +207,17 @@ class Formats:
             for table in tables:
                 table.rename(column_names(list(map(as_text, arrays[labels[0]])), source, self.log))
                 table.has_header = True
-        if unused := [name for name in arrays if name not in matrices and [name] != labels]:
+        groups = [
+            name
+            for name, array in numeric.items()
+            if array.shape == (len(tables[0].values),)
+            and not tables[1:]
+            and may_name_domains(name, self.options)
+        ]
+        if groups:
+            tables[0].values = np.column_stack([tables[0].values, *(numeric[name] for name in groups)])
+            tables[0].columns = [*tables[0].columns, *groups]
+        if unused := [name for name in arrays if name not in (*matrices, *groups) and [name] != labels]:
             self.log.add(f"Set aside, as not matrices of numbers: {listing(unused)}.")
         return tables
 

@@ -170,8 +170,10 @@ def _worded_header(
 
 
 def _is_mixed_header(row: Row, kinds: dict[int, str]) -> bool:
-    """Names among whole numbers, as in ``subject, 17, 53, 18``."""
+    """Names among whole numbers, as in ``subject, 17, 53, 18``, or a name above the dates."""
     cells = {j: row[j].strip() for j in kinds if j < len(row)}
+    if any(kinds[j] == "stamp" and roles.DATE.fullmatch(cell) for j, cell in cells.items()):
+        return True
     numbers = [cell for cell in cells.values() if kind(cell) == "number"]
     names = [
         cell

@@ -1,6 +1,7 @@
 """Which way a table lies, and which of its rows are not observations."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from dagscope.data import roles
 from dagscope.data.findings import DataError, Log, Remedy, counted, listing
 from dagscope.data.options import ReadOptions
 from dagscope.data.parsing.cells import CLOCK, STAMP, as_text
+from dagscope.data.parsing.dates import holds
 from dagscope.data.parsing.layout import Layout, NoNumbers
 from dagscope.data.table import Table, clean_name, column_names, numbered, unnamed
 
@@ -101,14 +103,20 @@ def _totals(table: Table, dropped: Bools) -> Bools:
     for name in table.columns[:2]:
         cells = table.texts.get(name)
         if cells is not None and cells.dtype == object:
+            # Among dates or times, “Week 3 total” and “Max” can be nothing else.
+            timed = holds(STAMP, table, name) or holds(CLOCK, table, name)
+            pattern = roles.STATISTIC if timed else roles.SUMMARY
             ends = {*cells[:2000], *cells[-2000:]}
-            if not (labels := [cell for cell in ends if roles.SUMMARY.fullmatch(str(cell).strip())]):
+            if not (labels := [cell for cell in ends if pattern.fullmatch(str(cell).strip())]):
                 continue
             labelled = np.isin(cells, labels)
             # A domain may be called "average": its rows then stand together, or are a large share.
             is_domain = (labelled[2:] & labelled[1:-1] & labelled[:-2]).any() or labelled.mean() > 0.25
             if not is_domain or labelled.sum() <= len(labels):
                 totals |= labelled
+                # A mean at the foot of a table brings its spread and its range along.
+                foot = len(list(takewhile(roles.STATISTIC.fullmatch, map(str, cells[::-1]))))
+                totals[len(cells) - foot :] |= labelled[len(cells) - foot :].any() and foot < len(cells) / 4
     rows = np.flatnonzero(~dropped & ~totals)
     if len(rows) > 4:
         totals[rows[-1]] = _ends_in_sum(table.values[:, -20:], rows)
@@ -132,7 +140,8 @@ def _has_days_across(table: Table) -> bool:
     return (
         times is not None
         and len(table.columns) > 2
-        and all(map(STAMP.fullmatch, table.columns[1:]))
+        and all(STAMP.fullmatch(name) or roles.STATISTIC.fullmatch(name) for name in table.columns[1:])
+        and STAMP.fullmatch(table.columns[1]) is not None
         and all(CLOCK.fullmatch(as_text(cell)) for cell in times)
     )
 
@@ -163,7 +172,9 @@ def _transposed(table: Table, log: Log) -> Table:
     if labels:
         cells = table.texts[labels[0]] if labels[0] in table.worded else table.column(labels[0])
         names = column_names([clean_name(as_text(cell)) for cell in cells], table.source, log)
-    table.keep([name for name in table.columns if name not in labels])
+    if totals := [name for name in table.columns if name not in labels and roles.SUMMARY.fullmatch(name)]:
+        log.add(f"Set aside as a total: {listing(totals)}.", source=table.source)
+    table.keep([name for name in table.columns if name not in labels + totals])
     for name, cells in table.texts.items():
         if len(stray := np.flatnonzero(pd.notna(cells) & np.isnan(table.column(name)))):
             line, cell = table.lines[stray[0]], cells[stray[0]]

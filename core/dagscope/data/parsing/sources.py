@@ -37,6 +37,8 @@ _UNREAD_SUFFIXES = (
     ".pdf",
     ".tar",
 )
+#: What BIDS and fMRIPrep keep beside the recordings.
+_COMPANION = re.compile(r"(?:.*[_-])?(?:confounds.*|events|participants|scans|sessions|dseg)\.tsv")
 ONE_DOMAIN = "all rows"
 
 Parts = tuple[str, ...]
@@ -113,6 +115,8 @@ def _is_file(item: Any) -> bool:
 
 def _items(source: Any) -> dict[str, Any]:
     """The things to read, each under the name that its domain has unless it is a file."""
+    if isinstance(source, pd.api.typing.DataFrameGroupBy):
+        source = dict(iter(source))
     if isinstance(source, Iterator) and not _is_file(source):
         source = list(source)
     if isinstance(source, Mapping | list | tuple) and not _is_upload(source):
@@ -189,6 +193,7 @@ def _data_files(paths: Iterable[Parts], suffixes: Sequence[str], container: str,
     known = [parts for parts in seen if _File(parts, bytes).suffix in suffixes]
     if not known:
         raise InputError(f"{container} holds no data files ({', '.join(SUFFIXES)}).")
+    known = [parts for parts in known if not _COMPANION.fullmatch(parts[-1])] or known
     if others := sorted(set(seen) - set(known)):
         log.add(f"Set aside in {container}, as not data files: {listing('/'.join(p) for p in others)}.")
     return sorted(known, key=lambda parts: re.sub(r"\d+", lambda n: n[0].zfill(20), "/".join(parts).lower()))

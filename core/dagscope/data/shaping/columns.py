@@ -13,6 +13,7 @@ from dagscope.data.shaping.names import all_columns, require_known
 from dagscope.data.table import Table
 
 _LABELS, _COUNTERS = "labels", "row numbers or times"
+_NOT_INTERVALS = "not one of the day's intervals"
 #: Past this, a sum of squares overflows. Such a number is some program's mark for "no value".
 LARGEST = 1e100
 
@@ -36,7 +37,9 @@ def align(tables: list[Table], options: ReadOptions, log: Log, dated: Collection
         _not_variables(tables, [name for name in names if name not in sure], options, dated) if guess else {}
     )
     for reason, those in aside.items():
-        keep = [Remedy("keep it as a variable", variables=...)] * (reason in (_LABELS, _COUNTERS))
+        keep = [Remedy("keep it as a variable", variables=...)] * (
+            reason in (_LABELS, _COUNTERS, _NOT_INTERVALS)
+        )
         log.add(f"Set aside as {reason}: {listing(those)}.", *keep)
     gone = {name for those in aside.values() for name in those}
     names = _common(tables, [name for name in names if name not in gone], options, log)
@@ -59,6 +62,11 @@ def _not_variables(
         if empty:
             filled = np.flatnonzero(~np.isnan(table.values).all(axis=0))
             empty -= {table.columns[j] for j in filled}
+    by_interval = first.is_counts_by_interval()
+    # The first rows rule out nearly every column as a counter, which spares a pass over each.
+    steps = np.diff(first.values[:6].clip(-LARGEST, LARGEST), axis=0)
+    even = (np.isclose(steps, steps[:1], 1e-3, 0) & (steps > 0)).sum(axis=0) == 5
+    stepping = {first.columns[j] for j in np.flatnonzero(even)}
     aside: dict[str, list[str]] = {}
     for name in names:
         if name in dated:
@@ -67,19 +75,26 @@ def _not_variables(
             reason = "text" if name in worded else "empty"
         elif name in labels:
             reason = _LABELS
-        elif _counts_rows(tables, name):
+        elif _counts_rows(tables, name, name in stepping):
             reason = _COUNTERS
+        elif by_interval and (roles.CALENDAR.fullmatch(name) or _is_summary(name)):
+            reason = _NOT_INTERVALS
         else:
             continue
         aside.setdefault(reason, []).append(name)
     return aside
 
 
-def _counts_rows(tables: list[Table], name: str) -> bool:
-    """A first column that rises in equal steps, or a column that is named and behaves like an index."""
+def _is_summary(name: str) -> bool:
+    """“Daily total” is one, and “Mean_12” is a region."""
+    return roles.STATISTIC.fullmatch(name) is not None and not any(map(str.isdigit, name))
+
+
+def _counts_rows(tables: list[Table], name: str, starts_evenly: bool) -> bool:
+    """A column that rises in equal steps, or one that is named and behaves like an index."""
     is_identifier = roles.IDENTIFIER.fullmatch(name) is not None
     named = is_identifier or roles.COUNTER.fullmatch(name) is not None
-    if not named and name != tables[0].columns[0]:
+    if not (named or starts_evenly or name == tables[0].columns[0]):
         return False
     for table in tables:
         if name not in table.columns:
@@ -89,12 +104,15 @@ def _counts_rows(tables: list[Table], name: str) -> bool:
         steps, sorted_steps = np.diff(numbers), np.diff(np.sort(numbers))
         if (is_identifier or name == "Unnamed: 0") and not (numbers % 1).any():
             continue
+        # A clock may start again with each run.
+        step = np.median(steps) if len(steps) > 3 else 0
+        even = step > 0 and np.mean(np.isclose(steps, step, 1e-3, 0)) > 0.9
         if not named:
-            counts = len(steps) > 3 and (steps > 0).all() and np.mean(np.isclose(steps, steps.min())) > 0.9
+            counts = even and (len(steps) > 20 or name == table.columns[0])
         elif name.lower() in ("x", "n", "volume", "vol"):
             counts = (steps == 1).all()
         else:
-            counts = (steps >= 0).all() or np.mean(steps == 1) > 0.8 or (sorted_steps == 1).all()
+            counts = even or (steps >= 0).all() or np.mean(steps == 1) > 0.8 or (sorted_steps == 1).all()
         if not counts:
             return False
     return True

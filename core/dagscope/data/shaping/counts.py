@@ -50,6 +50,7 @@ def find_counting(tables: list[Table], dated: list[str], options: ReadOptions, l
         return None
 
     named = [name for name in numeric if roles.COUNT.search(name) and not name.lower().endswith("id")]
+    named.sort(key=roles.count_rank)
     if not _on_grid(stamps):
         if len(numeric) == 1 and roles.COUNT.fullmatch(numeric[0]):
             return Counting(numeric[0])

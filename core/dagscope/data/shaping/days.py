@@ -10,18 +10,13 @@ from dagscope.arrays import Bools, Floats
 from dagscope.data.findings import DataError, Log, counted, listing
 from dagscope.data.options import ReadOptions
 from dagscope.data.parsing.cells import CLOCK
-from dagscope.data.parsing.dates import clock_name, minutes_of
+from dagscope.data.parsing.dates import clock_name, has_intervals, minutes_of, runs_backwards
 from dagscope.data.shaping.columns import require_numbers
 from dagscope.data.table import Table
 
 DAY = 24 * 60
 #: A stretch without calls is a gap in the export once this many were to be expected in it.
 IMPROBABLE_SILENCE = 12
-
-
-def has_intervals(columns: list[str]) -> bool:
-    """Whether the columns are mostly times of day."""
-    return len(columns) > 1 and 2 * sum(map(bool, map(CLOCK.fullmatch, columns[:200]))) > len(columns[:200])
 
 
 def day_list(days: pd.Index, most: int = 4) -> str:
@@ -43,15 +38,14 @@ def hours_kept(starts: Floats | np.ndarray, hours: str) -> Bools:
 
 def in_date_order(table: Table, log: Log) -> Table:
     """Forecasts train on earlier rows, and exports often put the newest first."""
+    if table.labels is not None and table.labels.hasnans:
+        table = _without_undated_days(table, log)
     days = table.labels
-    if not isinstance(days, pd.DatetimeIndex):
-        return table
-    if days.hasnans:
-        lines = table.lines[days.isna()]
-        log.add(
-            f"No readable date in {counted(len(lines), 'row')} (first row {lines[0]}).", source=table.source
-        )
-        return table
+    if not isinstance(days, pd.DatetimeIndex) or days.hasnans:
+        if not runs_backwards(table):
+            return table
+        log.add("The rows were put in date order.", source=table.source)
+        return table.rows(np.arange(len(table.values))[::-1])
     if has_intervals(table.columns) and not days.is_unique:
         log.add(
             f"Some dates have more than one row: {day_list(days[days.duplicated()].unique())}.",
@@ -61,6 +55,19 @@ def in_date_order(table: Table, log: Log) -> Table:
         return table
     log.add("The rows were put in date order.", source=table.source)
     return table.rows(np.argsort(days, kind="stable"))
+
+
+def _without_undated_days(table: Table, log: Log) -> Table:
+    """Among dated days, a full row with no date is a summary or cannot be placed. A short one is today."""
+    undated = np.asarray(pd.isna(table.labels))
+    text = f"No readable date in {counted(int(undated.sum()), 'row')} (first row {table.lines[undated][0]})."
+    if (has_intervals(table.columns) or table.is_counts_by_interval()) and undated.mean() < 0.25:
+        last = max(j for j, name in enumerate(table.columns) if any(map(str.isdigit, name)))
+        if (full := undated & np.isfinite(table.values[:, last])).any():
+            log.add(f"{text} Set aside: {counted(int(full.sum()), 'row')}.", source=table.source)
+            return table.rows(~full)
+    log.add(text, source=table.source)
+    return table
 
 
 def arrange_intervals(table: Table, options: ReadOptions, log: Log) -> None:

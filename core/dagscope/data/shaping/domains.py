@@ -11,6 +11,7 @@ from dagscope.data import roles
 from dagscope.data.findings import DataError, Log, Remedy, counted, listing
 from dagscope.data.options import NO_COLUMN, ReadOptions
 from dagscope.data.parsing.cells import CLOCK, as_text
+from dagscope.data.parsing.dates import has_intervals
 from dagscope.data.shaping.names import all_columns, require_known
 from dagscope.data.table import Table, clean_name
 
@@ -62,6 +63,8 @@ def obvious_column(tables: list[Table], options: ReadOptions, log: Log) -> list[
         if all(name in table.columns for table in tables) and len(pd.unique(_labels(first, name))) > 1
     ]
     taken = [name for name in candidates if _stands_out(tables, name)][:1]
+    if len(tables) == 1 and not taken:
+        taken = [name for name in first.columns[:2] if _numbers_recordings(first, name, options)][:1]
     for name in taken:
         log.add(f"The column “{name}” gives the domains.", Remedy("pool all rows", domain=NO_COLUMN))
     for name in [name for name in candidates if name not in taken][:3]:
@@ -73,6 +76,17 @@ def obvious_column(tables: list[Table], options: ReadOptions, log: Log) -> list[
         if name not in (*candidates, *first.worded) and _groups(first, name) and _is_in_runs(first, name):
             log.add(f"The column “{name}” could give the domains.", Remedy("split by it", domain=name))
     return taken
+
+
+def _numbers_recordings(table: Table, name: str, options: ReadOptions) -> bool:
+    """Whether a leading column of whole numbers, whatever its name, marks off recordings of fractions."""
+    chosen = {*(options.variables or ()), *(options.drop or ()), *(options.nuisance or ())}
+    if name in chosen or name in table.worded or roles.CALENDAR.fullmatch(name) or not _groups(table, name):
+        return False
+    is_named = name == "Unnamed: 0" or name.lower().endswith(("id", "file"))
+    fractions = np.modf(np.nan_to_num(table.values[:50]))[0].any(axis=0).mean() > 0.5
+    several = 2 - is_named < len(pd.unique(table.column(name))) <= limits.MAX_DOMAINS
+    return bool(several and (is_named or fractions) and _is_in_runs(table, name))
 
 
 def _is_in_runs(table: Table, name: str) -> bool:
@@ -93,8 +107,14 @@ def _stands_out(tables: list[Table], name: str) -> bool:
     ):
         return False
     first = tables[0]
-    if sum(map(bool, map(CLOCK.fullmatch, first.columns))) > len(first.columns) / 2:
+    if has_intervals(first.columns):
+        # Where each date comes once for each queue, the queues' days must not be mixed.
+        dates = first.labels
+        if dates is not None and dates.duplicated().mean() > 0.25 and name != dates.name:
+            return pd.MultiIndex.from_arrays([dates, labels[0]]).is_unique
         return name.casefold() == "domain"
+    if roles.CALENDAR.fullmatch(name) and first.is_counts_by_interval():
+        return _is_in_runs(first, name) and name.casefold() == "day"
     return roles.domain_rank(name) is not None or _is_in_runs(first, name)
 
 

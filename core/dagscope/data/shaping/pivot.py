@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from dagscope import limits
-from dagscope.arrays import Floats, Ints
+from dagscope.arrays import Bools, Floats, Ints
 from dagscope.data.findings import DataError, Log, Remedy, counted, listing
 from dagscope.data.options import NO_COLUMN, ReadOptions
 from dagscope.data.parsing.dates import clock_name
@@ -18,6 +18,8 @@ from dagscope.data.shaping.names import require_known
 from dagscope.data.table import Table, numbered
 
 CALL_INTERVAL = 30
+#: Up to this usual count, an interval has no call on one day in a thousand or more.
+QUIET = 7
 
 
 def pivoted(table: Table, counting: Counting, dated: list[str], options: ReadOptions, log: Log) -> Table:
@@ -49,13 +51,13 @@ def pivoted(table: Table, counting: Counting, dated: list[str], options: ReadOpt
     starts = np.arange(origin, DAY, step)
     limits.require_within(len(days) * len(starts), limits.MAX_CELLS, "cells", table.source)
     cell, size = day * len(starts) + (minutes - origin) // step, len(days) * len(starts)
+    listed = np.bincount(cell, minlength=size).reshape(len(days), -1)
     if counting.column is None:
-        grid = np.bincount(cell, minlength=size).astype(float).reshape(len(days), -1)
+        grid = listed.astype(float)
         present = grid > 0
     else:
         counts = _row_counts(table, counting.column, unused, options, log)
-        grid = np.where(np.bincount(cell, minlength=size), np.bincount(cell, counts, size), np.nan)
-        grid = grid.reshape(len(days), -1)
+        grid = np.where(listed, np.bincount(cell, counts, size).reshape(listed.shape), np.nan)
         present = np.isfinite(grid)
     kept = hours_kept(starts, options.hours) if options.hours else _usual_hours(present, counting)
     if not options.hours and (outside := np.nansum(grid[:, ~kept])):
@@ -69,6 +71,7 @@ def pivoted(table: Table, counting: Counting, dated: list[str], options: ReadOpt
         _blank_part_days(grid, days, log)
     else:
         _bridge_lost_hour(grid, days, starts, step, log)
+        _restore_zeros(grid, listed[:, kept] == 0, log)
     return replace(
         table,
         columns=list(map(clock_name, starts.tolist())),
@@ -160,6 +163,21 @@ def _blank_part_days(grid: Floats, days: pd.DatetimeIndex, log: Log) -> None:
             part_days.append(i)
     if part_days:
         log.add(f"Part days, whose rows start late or stop early: {day_list(days[part_days])}.")
+
+
+def _restore_zeros(grid: Floats, absent: Bools, log: Log) -> None:
+    """A database's count by time has no row where nothing came. It shows in ones, but never a zero."""
+    written = np.isfinite(grid)
+    if not absent.any() or grid[written].min(initial=np.inf) != 1 or (grid[written] % 1).any():
+        return
+    zeros = absent & ~written & (pd.DataFrame(grid).median().to_numpy() <= QUIET)
+    # The export may begin and end within a day.
+    first, last = np.flatnonzero(written)[[0, -1]]
+    zeros.flat[:first] = zeros.flat[last:] = False
+    if zeros.any():
+        grid[zeros] = 0
+        quiet = counted(int(zeros.sum()), "quiet interval")
+        log.add(f"No count is written as 0, so 0 was taken for {quiet} without a row.")
 
 
 def _bridge_lost_hour(grid: Floats, days: pd.DatetimeIndex, starts: np.ndarray, step: int, log: Log) -> None:

@@ -11,8 +11,9 @@ from dagscope.data.checks import is_constant
 from dagscope.data.dataset import Dataset
 from dagscope.data.findings import DataError, Log, Remedy, counted, listing
 from dagscope.data.options import ReadOptions
+from dagscope.data.parsing.dates import has_intervals
 from dagscope.data.shaping.columns import rest_of
-from dagscope.data.shaping.days import IMPROBABLE_SILENCE, day_list, has_intervals
+from dagscope.data.shaping.days import IMPROBABLE_SILENCE, day_list
 from dagscope.data.table import Table
 from dagscope.data.transforms import TRANSFORMS
 
@@ -125,19 +126,19 @@ def _require_filled(tables: list[Table], options: ReadOptions) -> None:
 def _take_unfinished(tables: list[Table], options: ReadOptions, log: Log) -> list[Table]:
     """A last row that stops short is today so far. It is never filled in, nor trained on."""
     table = tables[0]
-    if (
-        len(tables) == 1
-        and len(table.values) > 2
-        and has_intervals(table.columns)
-        and options.missing != "zero"
-    ):
-        _blank_closing_zeros(table.values, log)
+    if len(tables) > 1 or len(table.values) < 3:
+        return []
+    if (timed := has_intervals(table.columns)) or table.is_counts_by_interval():
+        tables[0] = table = _without_days_to_come(table, options, log)
+        # Without times of day, one last zero is too little to go by.
+        if options.missing != "zero" and (timed or not table.values[-1, -3:].any()):
+            blank_closing_zeros(table.values, log)
     filled = np.flatnonzero(np.isfinite(table.values[-1]))
-    if len(tables) > 1 or len(table.values) < 3 or not len(filled) or filled[-1] == len(table.columns) - 1:
+    if not len(filled) or filled[-1] == len(table.columns) - 1:
         return []
     values = table.values[np.isfinite(table.values)]
     like_counts = table.labels is not None or bool((values >= 0).all() and not (values % 1).any())
-    if not (has_intervals(table.columns) or like_counts or options.missing == "drop"):
+    if not (timed or like_counts or options.missing == "drop"):
         return []
     which = f"row ({day_list(table.labels[-1:])})" if table.labels is not None else "row"
     log.add(f"The last {which} stops after “{table.columns[filled[-1]]}”, and was set aside as unfinished.")
@@ -146,7 +147,21 @@ def _take_unfinished(tables: list[Table], options: ReadOptions, log: Log) -> lis
     return [table.rows(is_last)]
 
 
-def _blank_closing_zeros(days: Floats, log: Log) -> None:
+def _without_days_to_come(table: Table, options: ReadOptions, log: Log) -> Table:
+    """A sheet laid out to the month's end finishes in blank days, or in more idle ones than any weekend."""
+    if table.labels is None:
+        return table
+    blank = np.asarray(np.isnan(table.values).all(axis=1))
+    busy = np.flatnonzero(~blank & (np.nan_to_num(table.values).any(axis=1) | (options.missing == "zero")))
+    if len(busy) < 3 or (end := busy[-1] + 1) == len(blank):
+        return table
+    if len(blank) - end < np.diff(busy).max() and not blank[end:].all():
+        return table
+    log.add(f"Set aside as days still to come, with no counts: {day_list(table.labels[end:])}.")
+    return table.rows(np.arange(end))
+
+
+def blank_closing_zeros(days: Floats, log: Log) -> None:
     """Some exports write 0 for the intervals that are still to come."""
     end = np.flatnonzero(days[-1]).max(initial=-1) + 1
     usual = np.median(np.nan_to_num(days[:-1, end:]), axis=0).sum()
