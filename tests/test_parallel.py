@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-import worker_tasks as tasks
 
+import worker_tasks as tasks
 from dagscope import parallel
 from dagscope.cholesky.fit import fit
 from dagscope.cholesky.path import cscs_path

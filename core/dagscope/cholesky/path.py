@@ -4,6 +4,7 @@ CSCS minimises ``tr(LᵀL S) − 2 log|L| + λ Σ_{j<i} |L_ij|`` over lower-tria
 sum over the rows of L, so runs of rows go to workers.
 """
 
+import copy
 import os
 from collections.abc import Sequence
 from itertools import pairwise
@@ -29,6 +30,7 @@ class CholeskyPath(Sequence[csr_array]):
 
     def __init__(self, problem: Problem, lambdas: Floats, parts: list[Rows]) -> None:
         self.lambdas, self.mean, self._parts = lambdas, problem.mean, parts
+        self._blank = csr_array((problem.width, problem.width))
         self._starts = [np.concatenate([[0], part.counts.sum(axis=1).cumsum()]).tolist() for part in parts]
         self._ends = np.zeros((len(lambdas), problem.width + 1), dtype=np.int32)
         np.cumsum(np.hstack([part.counts for part in parts]), axis=1, out=self._ends[:, 1:])
@@ -46,7 +48,10 @@ class CholeskyPath(Sequence[csr_array]):
             return [self[each] for each in stop]
         if stop >= self.solved:
             raise InputError(self.failure)
-        return csr_array((*self._entries([stop]), self._ends[stop].copy()), shape=(len(self.mean),) * 2)
+        # scipy's constructor would spend longer checking a small L than it took to find.
+        factor = copy.copy(self._blank)
+        (factor.data, factor.indices), factor.indptr = self._entries([stop]), self._ends[stop].copy()
+        return factor
 
     def stacked(self) -> csr_array:
         """Every L, one below the other."""
