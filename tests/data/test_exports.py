@@ -166,3 +166,28 @@ def test_matlab_stacks_people_last_or_lists_them_beside_the_rows(tmp_path, scans
     assert_reads(stack, scans, 3, domains_last=True)
     savemat(path, {"X": scans.to_numpy(), "subject": np.repeat([1, 2, 3], 30)})
     assert_reads(path, scans, 3)
+
+
+def test_elapsed_minutes_are_no_domains(scans):
+    assert_reads(scans.set_axis(pd.to_timedelta(2 * np.arange(90) + 30, "s")), scans)
+
+
+def test_a_list_of_columns_gives_the_domains(scans):
+    table = scans.assign(who=np.repeat(["a", "b", "c"], 30), half=np.tile(np.repeat([1, 2], 15), 3))
+    assert_reads(table, scans, 6, domain=["who", "half"])
+    with pytest.raises(InputError, match="takes a column's name"):
+        read(scans, domain=table["who"].to_numpy())
+
+
+def test_censored_volumes_and_codes_for_no_value_are_missing(scans):
+    for mark, columns in ((0, slice(None)), (-999, 1)):
+        marked = scans.copy()
+        marked.iloc[[7, 40], columns] = mark
+        assert_reads(marked, scans.drop(index=[7, 40]))
+
+
+def test_zeros_among_counts_and_a_code_within_range_are_numbers(scans):
+    counts = np.random.default_rng(4).poisson(0.5, (90, 3))
+    assert_reads(counts, counts)
+    wide = (30 * scans).clip(lower=-60).replace(-60, -99)
+    assert_reads(wide, wide)

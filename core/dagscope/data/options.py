@@ -79,6 +79,12 @@ class ReadOptions:
             if (value := getattr(self, name)) is not None:
                 listed = [value] if isinstance(value, str) else value
                 object.__setattr__(self, name, tuple(dict.fromkeys(map(str, listed))))
+        if isinstance(self.domain, list | tuple) and 0 < len(set(self.domain)) == len(self.domain):
+            object.__setattr__(self, "domain", ",".join(map(str, self.domain)))
+        if not isinstance(self.domain, str) and hasattr(self.domain, "__len__"):
+            raise InputError(
+                "domain takes a column's name. Add the labels as a column, or give a list of tables."
+            )
         for name in ("domain", "time", "count"):
             if (value := getattr(self, name)) is not None:
                 object.__setattr__(self, name, NO_COLUMN if value is False else str(value))

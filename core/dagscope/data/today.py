@@ -16,8 +16,9 @@ from dagscope.data.parsing.sources import load_tables
 from dagscope.data.reader import Reading
 from dagscope.data.shaping import counts, days
 from dagscope.data.shaping.columns import require_numbers
+from dagscope.data.shaping.gaps import blank_closing_zeros
 from dagscope.data.shaping.pivot import pivoted
-from dagscope.data.shaping.preparation import blank_closing_zeros, last_row, transform_in_place
+from dagscope.data.shaping.preparation import last_row, transform_in_place
 from dagscope.data.table import Table, numbered
 from dagscope.data.transforms import TRANSFORMS
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from dagscope.arrays import Bools, Floats, Ints
 from dagscope.graph.parameters import DomainParameters
+from dagscope.graph.result import Result
 from dagscope.order.differences import heterogeneity
 
 #: The chance of naming any weight (or noise, or level) as changing, or any domain as odd, when none is.
@@ -37,10 +38,11 @@ class Changes:
     odd_domains: pd.DataFrame
 
 
-def mechanism_changes(parameters: DomainParameters) -> Changes:
+def mechanism_changes(parameters: DomainParameters | Result) -> Changes:
     """Test every parameter of a graph for change across domains."""
     from scipy.special import ndtri
 
+    parameters = parameters.parameters if isinstance(parameters, Result) else parameters
     weights, noise, levels = parameters.weights, parameters.noise, parameters.levels
     domains, variables = pd.unique(noise["domain"]), pd.unique(noise["variable"])
     count = len(domains)

@@ -77,8 +77,12 @@ def within(edges: pd.DataFrame, variables: Collection[str]) -> pd.DataFrame:
 def arrows(graph: Result | pd.DataFrame) -> dict[Edge, float]:
     """1 for each directed edge, and ½ each way for each undirected one."""
     edges = graph.edges if isinstance(graph, Result) else graph
+    if isinstance(edges, list | set) and all(isinstance(edge, tuple) and len(edge) == 2 for edge in edges):
+        edges = pd.DataFrame(list(edges), columns=["source", "target"])
     if not {"source", "target"} <= set(getattr(edges, "columns", ())):
-        raise InputError("A graph to compare is a result, or a table with the columns source and target.")
+        raise InputError(
+            "A graph to compare is a result, a list of pairs, or a table with the columns source and target."
+        )
     directed = edges["directed"].tolist() if "directed" in edges else [True] * len(edges)
     shares: dict[Edge, float] = {}
     for source, target, sure in zip(

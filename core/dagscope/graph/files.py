@@ -51,8 +51,12 @@ def read_reference(file: File, variables: Sequence[str] = ()) -> pd.DataFrame:
         text = _text(stream)
         edges = tetrad.parse_graph(text) if "Graph Edges:" in text else _edge_table(_text_rows(text))
     known = tetrad.spellings(variables)
+    folded = {spelling.casefold(): name for spelling, name in known.items()}
     for end in ("source", "target"):
-        edges[end] = [known.get(name, known.get(name.strip(), name.strip())) for name in edges[end]]
+        edges[end] = [
+            known.get(name) or known.get(bare := name.strip()) or folded.get(bare.casefold(), bare)
+            for name in edges[end]
+        ]
     # A matrix's diagonal often comes along, and says nothing about the edges between variables.
     return edges[edges["source"] != edges["target"]].drop_duplicates(ignore_index=True)
 

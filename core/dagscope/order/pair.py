@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pandas as pd
 from dagscope.arrays import Floats
 from dagscope.data.checks import require_full_rank
 from dagscope.data.dataset import Dataset
+from dagscope.data.reader import read
 from dagscope.errors import InputError
 from dagscope.order import hsic, ib, mc
 from dagscope.order.differences import domains_differ, heterogeneity
@@ -66,8 +68,12 @@ class Pair:
     differ: bool
 
 
-def compare_directions(dataset: Dataset, cause: str, effect: str, given: Sequence[str] = ()) -> Pair:
-    """``cause → effect`` (forward) beside ``effect → cause`` (backward), by IB, MC and HSIC."""
+def compare_directions(source: Any, cause: str, effect: str, given: Sequence[str] = ()) -> Pair:
+    """``cause → effect`` (forward) beside ``effect → cause`` (backward), by IB, MC and HSIC.
+
+    ``source`` is a data set, or anything else that ``read`` takes.
+    """
+    dataset = read(source).dataset
     names = [*given, cause, effect]
     if len(set(names)) < len(names):
         raise InputError("The cause, the effect and the variables held fixed must all be different.")

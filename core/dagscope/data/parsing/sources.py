@@ -147,7 +147,8 @@ def _in_memory(item: Any, source: str, formats: Formats) -> list[Table]:
     if isinstance(item, pd.DataFrame | pd.Series):
         return formats.frame(pd.DataFrame(item), source)
     if not isinstance(item, list | tuple) and not hasattr(item, "__array__"):
-        raise InputError(f"Cannot read a {type(item).__name__}. Give files, data frames or arrays.")
+        instead = "its .dataset" if hasattr(item, "dataset") else "files, data frames or arrays"
+        raise InputError(f"Cannot read a {type(item).__name__}. Give {instead}.")
     return formats.array(np.asanyarray(item), source)
 
 
@@ -227,6 +228,8 @@ def _read_files(files: list[_File], formats: Formats, unopened: Sequence[str] = 
 def _read_file(file: _File, source: str, formats: Formats) -> list[Table]:
     if file.suffix in _UNREAD_SUFFIXES:
         raise InputError(f"{source} is in a format that is not read. Use one of {', '.join(SUFFIXES)}.")
+    if file.suffix == ".dagscope":
+        raise InputError(f"{source} is a saved analysis. Open it in the dashboard, or with load_analysis.")
     data = file.load()
     if not data:
         raise NoNumbers(f"{source} is empty.")
@@ -248,14 +251,11 @@ def _gunzipped(data: bytes, source: str, allowance: limits.Allowance) -> bytes:
     # The size at a gzip's end wraps at 4 GB and covers only its last part, so the real one is counted.
     allowance.take_bytes(-len(data), source)
     with gzip.GzipFile(fileobj=io.BytesIO(data)) as file:
-        if len(data) > 100_000:
-            while chunk := file.read(2**22):
-                allowance.take_bytes(len(chunk), source)
-            file.rewind()
-            return file.read()
-        unpacked = file.read()
-    allowance.take_bytes(len(unpacked), source)
-    return unpacked
+        start = file.read(2**25)
+        allowance.take_bytes(len(start), source)
+        while chunk := file.read(2**22):
+            allowance.take_bytes(len(chunk), source)
+        return start if file.tell() == len(start) else gzip.decompress(data)
 
 
 def _guarded(work: Callable[[], Any], source: str) -> Any:

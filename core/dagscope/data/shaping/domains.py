@@ -15,7 +15,7 @@ from dagscope.data.parsing.dates import has_intervals
 from dagscope.data.shaping.names import all_columns, require_known
 from dagscope.data.table import Table, clean_name
 
-_CALENDAR = re.compile(r"(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?", re.IGNORECASE)
+_WEEKDAY = re.compile(r"(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?", re.IGNORECASE)
 
 
 def label_columns(table: Table, options: ReadOptions) -> list[str]:
@@ -103,7 +103,8 @@ def _stands_out(tables: list[Table], name: str) -> bool:
     if (
         max(seen.values()) > 1
         or len(seen) > limits.MAX_DOMAINS
-        or all(_CALENDAR.fullmatch(x or "") for x in seen)
+        or all(_WEEKDAY.fullmatch(x or "") for x in seen)
+        or (roles.domain_rank(name) is None and all(CLOCK.fullmatch(x or "") for x in seen))
     ):
         return False
     first = tables[0]
