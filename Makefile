@@ -3,10 +3,10 @@ BIN := .venv/bin
 
 .PHONY: run test lint check-wheel peers
 
-run: .venv/installed
+run: .venv/installed .venv/kernels
 	$(BIN)/dagscope $(ARGS)
 
-test: .venv/installed-dev
+test: .venv/installed-dev .venv/kernels
 	$(BIN)/pytest $(ARGS)
 
 lint: .venv/installed-dev
@@ -22,6 +22,11 @@ check-wheel: .venv/installed-dev
 peers:
 	$(PYTHON) -m venv .venv-peers
 	.venv-peers/bin/pip install --quiet --requirement benchmarks/peers.txt
+
+# numba's cache misses a change to a function that a kernel calls from another file.
+.venv/kernels: $(shell grep -rl --include='*.py' numba core) | $(BIN)/python
+	find core -name '*.nb[ic]' -delete
+	touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,5 +1,6 @@
 """Starting the dashboard and using it in Chromium, for tests and benchmarks."""
 
+import itertools
 import os
 import shutil
 import socket
@@ -63,6 +64,7 @@ class Tab:
         self.page = browser.new_page(viewport={"width": width, "height": height}, color_scheme=theme)
         self.page.set_default_timeout(PATIENCE_MS)
         self.faults = []
+        self.paused = 0.0  # seconds spent only in making sure that the page was idle
         self.page.on("console", self._check_message)
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
         self.page.on("request", self._check_request)
@@ -86,6 +88,7 @@ class Tab:
             self.page.wait_for_timeout(100)
             quiet = quiet + 1 if self.page.locator(idle).count() else 0
             self.page.wait_for_selector(idle)
+        self.paused += 0.4
         crashes = self.page.get_by_test_id("stException").all_inner_texts()
         assert not crashes, crashes
         return self
@@ -106,9 +109,12 @@ class Tab:
         return self.settle()
 
     def upload(self, *paths):
-        self.go("Data").page.locator('input[type="file"]').first.set_input_files(list(paths))
-        self.page.wait_for_timeout(1000)
-        return self.settle()
+        box, answers = self.go("Data").page.locator('input[type="file"]').first, itertools.count(1)
+        with self.page.expect_response(
+            lambda got: got.request.method == "PUT" and next(answers) >= len(paths)
+        ):
+            box.set_input_files(list(paths))
+        return self.settle().settle()
 
     def download(self, name):
         with self.page.expect_download() as pending:

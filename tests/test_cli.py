@@ -61,6 +61,15 @@ def test_the_summary_scores_a_reference_and_files_are_written(run, tmp_path):
     assert dagscope.load_analysis("kept.dagscope").origin.options == {"domain": "who"}
 
 
+def test_knowledge_of_absent_variables_is_told_and_the_rest_obeyed(run, tmp_path):
+    (tmp_path / "known.txt").write_text("/knowledge\nrequiredirect\nX5 X1\nX5 elsewhere\n")
+    status, output, errors = run("learn scans.csv --domain who --knowledge known.txt --json")
+    assert status == 0 and "elsewhere" in errors
+    assert ("X5", "X1", None) in [
+        (e["source"], e["target"], e["margin"]) for e in json.loads(output)["edges"]
+    ]
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [

@@ -39,6 +39,7 @@ def test_a_table_a_dict_and_a_list_give_the_same_graph(frames):
 
 def test_the_default_method_follows_the_number_of_domains(frames):
     assert (dagscope.learn(frames).method, dagscope.learn(frames["D1"]).method) == ("pic", "cscs")
+    assert "order of the columns" in dagscope.learn(frames["D1"]).notes[-1]
 
 
 def test_dropped_rows_are_told_in_the_notes(frames):

@@ -18,6 +18,11 @@ from dagscope.methods import METHODS, OPTIONS, default_method
 from dagscope.parallel import DEFAULT_RUNNER, Progress, Runner
 from dagscope.settings import Settings
 
+COLUMN_ORDER_NOTE = (
+    "With one domain the method is CSCS, whose arrows follow the order of the columns. "
+    "If that is not a causal order, choose PIC, PC or LiNGAM."
+)
+
 
 def learn(
     source: Any,
@@ -39,7 +44,9 @@ def learn(
     """
     chosen = {name: options.pop(name) for name in OPTIONS if name in options}
     reading = read(source, **options)
-    method = method or default_method(len(reading.dataset.domains))
+    notes = list(reading.notes)
+    if method is None and METHODS[method := default_method(len(reading.dataset.domains))].uses_column_order:
+        notes.append(COLUMN_ORDER_NOTE)
     settings, number = with_lambda(
         Settings(method, knowledge=knowledge or Knowledge(), seed=seed, **chosen), lam
     )
@@ -49,7 +56,7 @@ def learn(
     files = tuple(os.fspath(one) for one in sources if isinstance(one, str | os.PathLike))
     title = Path(files[0]).name if len(files) == 1 else "Your data"
     analysis = Analysis(title, reading.dataset, settings, Origin(files=files, options=options), number)
-    return replace(result, notes=(*reading.notes, *result.notes), analysis=analysis)
+    return replace(result, notes=(*notes, *result.notes), analysis=analysis)
 
 
 def fit(dataset: Dataset, settings: Settings, runner: Runner = DEFAULT_RUNNER) -> Fit:

@@ -8,7 +8,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 
 import dagscope.cholesky.fit  # noqa: F401
-import dagscope_dashboard.panels.explorer  # noqa: F401
+from dagscope_dashboard.panels import explorer, lambda_curves, stability  # noqa: F401
 
 # Loading the first cached kernel spends most of its time on this.
 with global_compiler_lock:

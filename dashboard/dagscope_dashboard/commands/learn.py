@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from dagscope.data.findings import counted, listing
 from dagscope.methods import METHODS, OPTIONS
 from dagscope_dashboard.commands.reading import read_files, with_reader_options
 from dagscope_dashboard.commands.running import Jobs, Scheduler, running
@@ -72,6 +73,9 @@ def learn(
         check_output(path, inputs=[*files, *filter(None, (knowledge, reference))])
     dataset = read_files(files, options).dataset
     known = read_knowledge(knowledge, dataset.variables) if knowledge else None
+    if known and (absent := sorted(set(known.names) - set(dataset.variables))):
+        typer.echo(f"Note: {knowledge} also names {listing(absent)}, which the data does not have.", err=True)
+        known = known.restricted_to(dataset.variables)
     true_edges = read_reference(reference, dataset.variables) if reference else None
     with running(jobs, scheduler) as runner:
         result = learning.learn(
@@ -106,7 +110,6 @@ def _print_json(result: "Result", reference: Any) -> None:
 
 
 def _print_summary(result: "Result", reference: Any) -> None:
-    from dagscope.data.findings import counted
     from dagscope.graph.comparison import compare
 
     edges = result.edges

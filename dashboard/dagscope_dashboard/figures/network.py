@@ -13,6 +13,7 @@ import pandas as pd
 from pyvis.network import Network
 
 from dagscope.graph.untangling import NODE_WIDTH
+from dagscope_dashboard import text
 from dagscope_dashboard.figures.style import GREY, NEGATIVE, POSITIVE
 
 Drawing = dict[str, Any]
@@ -60,7 +61,9 @@ def drawing(
     network = Network(directed=True, cdn_resources="remote")
     for variable in shown:
         x, y = positions[variable]
-        network.add_node(variable, _shortened(variable), "box", title=variable, x=float(x), y=float(y))
+        network.add_node(
+            variable, text.shortened(variable, LONGEST_LABEL), "box", title=variable, x=float(x), y=float(y)
+        )
         del network.nodes[-1]["color"]  # the theme's, set in the browser
     for row in rows:
         network.add_edge(row["source"], row["target"], **_edge(row, len(rows) <= MOST_LABELLED_EDGES))
@@ -82,7 +85,7 @@ def drawing(
 def _edge(row: dict[str, Any], labelled: bool) -> dict[str, Any]:
     directed, strength = row.get("directed", True), _known(row, "strength")
     weight, margin = _known(row, "weight"), _known(row, "margin")
-    lines = [f"{row['source']} {'→' if directed else '—'} {row['target']}"]
+    lines = [text.edge(row["source"], row["target"], directed)]
     if weight is not None:
         lines.append(f"weight {weight:.3g}")
     if margin is not None:
@@ -111,11 +114,6 @@ def _hairlines(edges: pd.DataFrame, nodes: Sequence[str]) -> list[list[int]]:
 
 def _known(row: dict[str, Any], column: str) -> float | None:
     return None if pd.isna(row.get(column)) else row[column]
-
-
-def _shortened(name: str) -> str:
-    half = LONGEST_LABEL // 2
-    return name if len(name) <= LONGEST_LABEL else f"{name[: half - 1]}…{name[-half:]}"
 
 
 def _options(names: Sequence[str]) -> dict[str, Any]:

@@ -51,6 +51,9 @@ def show_lambda() -> None:
     if fit.default_lambda is None:
         return
     current = fit.default_lambda if analysis.lam is None else analysis.lam
+    if len(lambda_stops(fit, current)) == 1:
+        st.caption(f"λ is {lambda_label(current)}. The method fails on this data at any smaller one.")
+        return
     st.select_slider(
         "λ (larger keeps fewer edges)",
         lambda_stops(fit, current),
