@@ -45,8 +45,9 @@ def learn(
     chosen = {name: options.pop(name) for name in OPTIONS if name in options}
     reading = read(source, **options)
     notes = list(reading.notes)
-    if method is None and METHODS[method := default_method(len(reading.dataset.domains))].uses_column_order:
-        notes.append(COLUMN_ORDER_NOTE)
+    if method is None:
+        method = default_method(len(reading.dataset.domains))
+        notes += [COLUMN_ORDER_NOTE] * METHODS[method].uses_column_order
     settings, number = with_lambda(
         Settings(method, knowledge=knowledge or Knowledge(), seed=seed, **chosen), lam
     )

@@ -98,7 +98,7 @@ def _print_json(result: "Result", reference: Any) -> None:
 
     # JSON has no infinity, which is the margin of an edge that cannot be reversed.
     edges = result.edges.replace([float("inf"), float("nan")], None).to_dict("records")
-    report = {
+    report: dict[str, Any] = {
         "method": result.method,
         "variables": result.variables,
         "order": result.order,
