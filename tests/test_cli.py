@@ -79,6 +79,7 @@ def test_knowledge_of_absent_variables_is_told_and_the_rest_obeyed(run, tmp_path
         ("learn scans.csv --domain who --lambda -2", "from 0 up"),
         ("learn scans.csv --domain who --transform log", "log"),
         ("learn scans.csv --output scans.csv", "overwritten"),
+        ("learn scans.csv --domain who --windows 2 --method pc --lambda 1", "no λ"),
         ("learn scans.csv --output graph.bmp", ".svg"),
     ],
 )

@@ -58,6 +58,7 @@ def test_dropped_rows_are_told_in_the_notes(frames):
         ({"method": "pc", "lam": 0.1}, "has no λ"),
         ({"method": "cscs", "start": "pc"}, "no option start"),
         ({"method": "ib", "search": "random"}, "Choose from"),
+        ({"knowledge": "known.txt"}, "read_knowledge"),
         ({"seed": -1}, "seed"),
         ({"colour": "red"}, "colour"),
     ],

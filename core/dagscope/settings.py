@@ -27,6 +27,8 @@ class Settings:
     def __post_init__(self) -> None:
         if self.method not in METHODS:
             raise InputError(f"There is no method {self.method!r}. Choose from {', '.join(METHODS)}.")
+        if not isinstance(self.knowledge, Knowledge):
+            raise InputError("knowledge must be a dagscope.Knowledge. read_knowledge makes one from a file.")
         if not isinstance(self.seed, Integral) or self.seed < 0:
             raise InputError(f"The seed must be a whole number from 0 up, not {self.seed!r}.")
         for name, value in self.changed_options().items():

@@ -10,6 +10,7 @@ from typing import IO
 
 import pandas as pd
 
+from dagscope.data.findings import listing
 from dagscope.errors import InputError
 from dagscope.graph import tetrad
 from dagscope.graph.knowledge import Knowledge
@@ -40,6 +41,20 @@ def read_knowledge(file: File, variables: Sequence[str] = ()) -> Knowledge:
     """A Tetrad knowledge file. With ``variables``, names that Tetrad cannot spell are matched to them."""
     with opened(file) as stream:
         return tetrad.parse_knowledge(_text(stream), variables)
+
+
+def knowledge_of(file: tuple[str, bytes] | Path, variables: Sequence[str]) -> tuple[Knowledge, list[str]]:
+    """What a knowledge file says of these variables, and a note on any others that it names."""
+    name = file[0] if isinstance(file, tuple) else file.name
+    knowledge = read_knowledge(file, variables)
+    kept = knowledge.restricted_to(variables)
+    if not kept:
+        knowledge.check(variables)
+        raise InputError(f"{name} holds no tier and no edge.")
+    unknown = sorted(set(knowledge.names) - set(variables))
+    return kept, [
+        f"Loaded {name} without {listing(unknown)}, which the data does not have."
+    ] if unknown else []
 
 
 def read_reference(file: File, variables: Sequence[str] = ()) -> pd.DataFrame:

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from dagscope.data.findings import counted, listing
+from dagscope.data.findings import counted
 from dagscope.methods import METHODS, OPTIONS
-from dagscope_dashboard.commands.reading import read_files, with_reader_options
+from dagscope_dashboard.commands.reading import as_flag, with_reader_options
 from dagscope_dashboard.commands.running import Jobs, Scheduler, running
 
 if TYPE_CHECKING:
@@ -64,31 +64,31 @@ def learn(
 
     from dagscope import learning
     from dagscope.analysis import Origin
-    from dagscope.graph.files import read_knowledge, read_reference
+    from dagscope.data.reader import read
+    from dagscope.graph.files import knowledge_of, read_reference
     from dagscope.graph.stability import stability
     from dagscope.publish.formats import check_output, export
     from dagscope.publish.publication import Publication
 
     for path in output or ():
         check_output(path, inputs=[*files, *filter(None, (knowledge, reference))])
-    dataset = read_files(files, options).dataset
-    known = read_knowledge(knowledge, dataset.variables) if knowledge else None
-    if known and (absent := sorted(set(known.names) - set(dataset.variables))):
-        typer.echo(f"Note: {knowledge} also names {listing(absent)}, which the data does not have.", err=True)
-        known = known.restricted_to(dataset.variables)
+    reading = read(files, **options)
+    dataset, notes = reading.dataset, [finding.worded(as_flag) for finding in reading.findings]
+    known, left_out = knowledge_of(knowledge, dataset.variables) if knowledge else (None, [])
     true_edges = read_reference(reference, dataset.variables) if reference else None
     with running(jobs, scheduler) as runner:
         result = learning.learn(
             dataset, method, lam=lam, knowledge=known, seed=seed, **vars(runner), **chosen
         )
         steady = stability(result, resamples=resamples, runner=runner) if resamples else None
-    for note in (*result.notes, *(steady.notes if steady else ())):
-        typer.echo(f"Note: {note}", err=True)
     assert result.analysis is not None
     origin = Origin(files=tuple(map(str, files)), options=options)
     analysis = replace(result.analysis, title=files[0].name, origin=origin, reference=true_edges)
     for path in output or ():
         export(analysis, path, result, steady)
+    # Notes wait until nothing can fail, so that a refusal is the only message.
+    for note in dict.fromkeys([*notes, *left_out, *result.notes, *(steady.notes if steady else ())]):
+        typer.echo(f"Note: {note}", err=True)
     result = replace(result, edges=Publication(analysis, result, steady).edges())
     (_print_json if as_json else _print_summary)(result, true_edges)
 

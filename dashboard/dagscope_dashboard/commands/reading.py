@@ -4,19 +4,15 @@ import csv
 import functools
 import inspect
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from dataclasses import Field, fields
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from dagscope.data.findings import DataError
 from dagscope.data.options import ReadOptions
 from dagscope.errors import InputError
-
-if TYPE_CHECKING:
-    from dagscope.data.reader import Reading
 
 NAME_LISTS = ("variables", "drop", "domains", "nuisance")
 PAIRS = ("rename", "merge")
@@ -40,16 +36,6 @@ def with_reader_options(command: Callable[..., None]) -> Callable[..., None]:
     run.__signature__ = inspect.Signature([*own, *flags])  # type: ignore[attr-defined]
     run.__annotations__ = {one.name: one.annotation for one in (*own, *flags)}
     return run
-
-
-def read_files(files: Sequence[Path], options: Mapping[str, Any]) -> "Reading":
-    """Read the files, and print on standard error what the user must be told."""
-    from dagscope.data.reader import read
-
-    reading = read(list(files), **options)
-    for finding in reading.findings:
-        typer.echo(f"Note: {finding.worded(as_flag)}", err=True)
-    return reading
 
 
 def error_message(error: InputError) -> str:
