@@ -1,12 +1,14 @@
 """Where the analysis's data came from, and the user's attempts to replace or correct it.
 
-An attempt touches the analysis only once it has been read in full, so a failure loses nothing.
+An attempt touches the analysis only once it has been read in full, so a failure loses nothing. An analysis
+that gives way to other data is set aside, so that a stray click loses nothing either.
 """
 
 import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -17,10 +19,14 @@ from dagscope.data.dataset import Dataset
 from dagscope.data.findings import DataError, Finding, counted
 from dagscope.data.reader import Reading, read
 from dagscope.errors import InputError
+from dagscope.graph.knowledge import Knowledge
 from dagscope.methods import default_method
 from dagscope.parallel import Runner
+from dagscope.publish.saved import load_analysis
+from dagscope.publish.script import SAVED_NAME
 from dagscope.settings import Settings
 from dagscope_dashboard import cache, state
+from dagscope_dashboard.carrying import carried_over, renamed, same_reference
 
 Upload = tuple[str, bytes]
 _NAMED_COLUMNS = ("variables", "drop", "nuisance", "merge", "rename")
@@ -28,6 +34,7 @@ _NAMED_COLUMNS = ("variables", "drop", "nuisance", "merge", "rename")
 _OUTDATES = {
     "domain": ("domains",),
     "windows": ("domains",),
+    "domains_last": ("domains", *_NAMED_COLUMNS),
     **dict.fromkeys(("transpose", "header", "array", "time", "count", "interval"), _NAMED_COLUMNS),
 }
 
@@ -51,6 +58,10 @@ class Source:
             return examples.read_example(self.example, options, runner)
         return read(self.reopened.data if self.reopened else list(self.uploads), **options)
 
+    def continues(self, earlier: "Source") -> bool:
+        """Whether this is the same source, perhaps with more files."""
+        return self is earlier or () != earlier.uploads == self.uploads[: len(earlier.uploads)]
+
     def origin(self, options: dict[str, Any]) -> Origin:
         if self.reopened:
             # Its files are not here, so no code can lead from them to data that was changed since.
@@ -66,6 +77,8 @@ class Attempt:
     corrections: dict[str, Any] = field(default_factory=dict)
     reading: Reading | None = None
     failure: Finding | None = None
+    #: What was known before this reading, also of variables that it leaves out.
+    knowledge: Knowledge = field(default_factory=Knowledge)
 
     @property
     def options(self) -> dict[str, Any]:
@@ -105,21 +118,28 @@ def open_example(key: str) -> None:
     _ask(Attempt(_example(key)))
 
 
-def open_uploads(uploads: Sequence[Upload]) -> None:
+def open_uploads(uploads: Sequence[Upload], add: bool = False) -> None:
+    """With ``add``, the files in hand and their corrections stay."""
+    if len(uploads) == 1 and uploads[0][0].lower().endswith(Path(SAVED_NAME).suffix):
+        _reopen(uploads[0])
+        return
+    uploads = [*in_hand().source.uploads, *uploads] if add else uploads
+    corrections = in_hand().corrections if add else {}
     digest = hashlib.sha256()
     for name, content in uploads:
         digest.update(repr((name, len(content))).encode())
         digest.update(content)
     title = uploads[0][0] + f" and {counted(len(uploads) - 1, 'more file')}" * (len(uploads) > 1)
-    _ask(Attempt(Source(title, digest.hexdigest(), tuple(uploads))))
+    _ask(Attempt(Source(title, digest.hexdigest(), tuple(uploads)), corrections))
 
 
 def correct(**changes: Any) -> None:
     """Read the same source again. None takes an option back."""
     attempt = in_hand()
-    outdated = dict.fromkeys(name for option in changes for name in _OUTDATES.get(option, ()))
-    outdated = {name: None for name in outdated if name not in attempt.source.defaults}
     defaults = attempt.source.defaults
+    outdated = {
+        name: None for option in changes for name in _OUTDATES.get(option, ()) if name not in defaults
+    }
     corrections = attempt.corrections | outdated | changes
     _ask(
         Attempt(
@@ -164,12 +184,56 @@ def carry_out() -> None:
                 "That could not be applied. The reason is at the top of the page.", icon=":material/error:"
             )
         return
-    before = current()
+    attempt = replace(attempt, reading=reading)
     fresh = _fresh_analysis(source, corrections, reading.dataset)
-    state.open_analysis(_carried_over(fresh, before) if source is before.source else fresh)
-    st.session_state.loaded = replace(attempt, reading=reading)
-    discard()
+    if source.continues(current().source):
+        _continue_with(fresh, attempt)
+    else:
+        replace_analysis(fresh, attempt)
     st.rerun()
+
+
+def replace_analysis(opened: Analysis, loaded: Attempt | None = None) -> None:
+    """Start on other data. Only an example that nobody has worked on is not worth setting aside."""
+    old, before = state.analysis(), current()
+    given = _fresh_analysis(before.source, before.corrections, old.data)
+    worked_on = before.corrections or old.positions or old.left_out or not same_reference(old, given)
+    if not before.source.example or worked_on or old.settings.knowledge != given.settings.knowledge:
+        st.session_state["set aside"] = (old, before)
+    _open(opened, loaded)
+
+
+def set_aside() -> Analysis | None:
+    return st.session_state.get("set aside", [None])[0]
+
+
+def go_back() -> None:
+    replace_analysis(*st.session_state.pop("set aside"))
+
+
+def _reopen(upload: Upload) -> None:
+    try:
+        replace_analysis(load_analysis(upload))
+    except InputError as refusal:
+        _ask(Attempt(Source(upload[0], ""), failure=Finding(str(refusal))))
+
+
+def _continue_with(fresh: Analysis, attempt: Attempt) -> None:
+    old, before = state.analysis(), current()
+    given = _fresh_analysis(before.source, before.corrections, old.data)
+    # Unless it was edited since, knowledge of a variable that was left out comes back with the variable.
+    if before.knowledge.restricted_to(old.data.variables) == old.settings.knowledge:
+        old = replace(old, settings=replace(old.settings, knowledge=before.knowledge))
+    if any(before.options.get(option) != attempt.options.get(option) for option in ("domain", "windows")):
+        old = replace(old, left_out=())
+    old = renamed(old, before.options, attempt.options)
+    _open(carried_over(old, given, fresh), replace(attempt, knowledge=old.settings.knowledge))
+
+
+def _open(opened: Analysis, loaded: Attempt | None) -> None:
+    state.open_analysis(opened)
+    st.session_state.loaded = loaded
+    discard()
 
 
 def _ask(attempt: Attempt) -> None:
@@ -187,26 +251,3 @@ def _fresh_analysis(source: Source, corrections: dict[str, Any], data: Dataset) 
     simulated = source.reopened is not None and source.reopened.simulated
     settings = Settings(default_method(len(data.domains)))
     return Analysis(source.title, data, settings, source.origin(corrections), simulated=simulated)
-
-
-def _carried_over(fresh: Analysis, before: Attempt) -> Analysis:
-    """A correction keeps the user's work, as far as it still applies."""
-    old, data = state.analysis(), fresh.data
-    settings = replace(old.settings, knowledge=old.settings.knowledge.restricted_to(data.variables))
-    lam = old.lam
-    if (len(old.data.domains) > 1) != (len(data.domains) > 1):
-        settings = Settings(
-            default_method(len(data.domains)), knowledge=settings.knowledge, seed=settings.seed
-        )
-        lam = None
-    given = _fresh_analysis(before.source, before.corrections, old.data).reference
-    is_given = old.reference is None or (given is not None and given.equals(old.reference))
-    left_out = tuple(name for name in old.left_out if name in data.domains)
-    return replace(
-        fresh,
-        settings=settings,
-        lam=lam,
-        left_out=left_out if len(left_out) < len(data.domains) else (),
-        reference=fresh.reference if is_given else old.reference,
-        positions={name: place for name, place in old.positions.items() if name in data.variables},
-    )

@@ -1,4 +1,4 @@
-"""Keeping users' text as text where a library would read markup in it."""
+"""Users' names in labels, kept as text where a library would read markup in them."""
 
 import html
 import re
@@ -21,3 +21,12 @@ def markdown(text: object) -> str:
 def plotly(text: object) -> str:
     """For plotly's titles, ticks, legends, hover text and hover templates."""
     return html.escape(str(text), quote=False).replace("%", "&#37;").replace("$", "&#36;")
+
+
+def shortened(name: str, most: int = 24) -> str:
+    """Names often differ only at one end, so the middle goes."""
+    return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}"
+
+
+def edge(source: str, target: str, directed: bool = True) -> str:
+    return f"{source} {'→' if directed else '—'} {target}"

@@ -84,6 +84,7 @@ def test_knowledge_changes_the_graph_and_a_contradiction_changes_nothing(tab, tr
 def test_stability_and_every_export(tab, truth, tmp_path, monkeypatch):
     tab.go("Graph").click("Stability", "tab").click("Measure stability")
     assert f"Of the graph's {len(truth)} edges, {len(truth)} came back" in tab.text()
+    assert "came back" not in tab.move_lambda(1).text() and "came back" in tab.move_lambda(-1).text()
     ticks = tab.page.locator(".ytick").all_text_contents()
     assert {f"{source} → {target}" for source, target in pairs(truth)} <= set(ticks)
 

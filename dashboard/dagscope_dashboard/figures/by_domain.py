@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dagscope_dashboard import text
-from dagscope_dashboard.figures.directions import domain_markers, shortened
+from dagscope_dashboard.figures.directions import domain_markers
 from dagscope_dashboard.figures.style import BLUE, DIVERGING, GREY, styled, translucent
 
 
@@ -67,7 +67,7 @@ def domain_heat_map(
     ]
     yaxis = {
         "tickvals": list(range(len(rows))),
-        "ticktext": [text.plotly(shortened(row, 52)) for row in rows],
+        "ticktext": [text.plotly(text.shortened(row, 52)) for row in rows],
         "autorange": "reversed",
         "showgrid": False,
         "zeroline": False,
@@ -82,7 +82,7 @@ def _domain_axis(domains: list[str]) -> dict:
     shown = range(0, len(domains), -(-len(domains) // 30))
     return {
         "tickvals": list(shown),
-        "ticktext": [text.plotly(shortened(domains[e], 18)) for e in shown],
+        "ticktext": [text.plotly(text.shortened(domains[e], 18)) for e in shown],
         "range": [-0.6, len(domains) - 0.4],
         "showgrid": False,
         "zeroline": False,

@@ -27,7 +27,7 @@ def both_directions(
     figure = make_subplots(2, 2, shared_xaxes=True, horizontal_spacing=0.13, vertical_spacing=0.09)
     two_lines = len(pair.forward.cause + pair.forward.effect) > 30
     for column, direction in enumerate((pair.forward, pair.backward), 1):
-        cause, effect = (text.plotly(shortened(name)) for name in (direction.cause, direction.effect))
+        cause, effect = (text.plotly(text.shortened(name)) for name in (direction.cause, direction.effect))
         signed = (direction.table["weight"] < 0).any()
         titles = (
             f"{'Size of weight' if signed else 'Weight'}<br>on {effect}",
@@ -91,11 +91,6 @@ def explanation(pair: Pair) -> str:
         f"{reason}, but {_arrow(simpler)} is the simpler reading: {min(counts)} of its three parameters "
         f"must change across domains, against {max(counts)} the other way."
     )
-
-
-def shortened(name: str, most: int = 24) -> str:
-    """Names often differ only at one end, so the middle goes."""
-    return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}"
 
 
 def _arrow(direction: Direction) -> str:

@@ -21,5 +21,5 @@ def added_variable_plot(result: Result, source: str, target: str) -> go.Figure:
         go.Scatter(x=cause[::step], y=effect[::step], mode="markers", marker={"color": BLUE, "opacity": 0.6}),
         go.Scatter(x=ends, y=ends * (cause @ effect) / (cause @ cause), mode="lines", line_color=GREY),
     ]
-    titles = {"xaxis_title": text.plotly(source), "yaxis_title": text.plotly(target)}
-    return styled(go.Figure(traces), showlegend=False, hovermode=False, **titles)
+    across, up = map(text.plotly, (source, target))
+    return styled(go.Figure(traces), showlegend=False, hovermode=False, xaxis_title=across, yaxis_title=up)

@@ -142,10 +142,9 @@ def _names(intervals: pd.Index) -> list[str]:
 
 def _interval_axis(intervals: pd.Index) -> dict[str, object]:
     ticks = intervals[:: -(-len(intervals) // MOST_TICKS)]
-    short = [name if len(name) <= LONGEST_TICK else f"{name[:9]}…{name[-8:]}" for name in ticks]
     return {
         "type": "category",
         "categoryarray": _names(intervals),
         "tickvals": _names(ticks),
-        "ticktext": _names(short),
+        "ticktext": [text.plotly(text.shortened(name, LONGEST_TICK)) for name in ticks],
     }

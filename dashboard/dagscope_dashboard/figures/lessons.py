@@ -38,7 +38,7 @@ def tallies(votes: pd.DataFrame) -> go.Figure:
         go.Figure(bars),
         230,
         barmode="stack",
-        legend_traceorder="normal",
+        legend={"traceorder": "normal", "yref": "container", "yanchor": "top"},
         xaxis={"title": f"Votes in {len(votes)} draws of the data", "range": [0, len(votes)]},
         yaxis_autorange="reversed",
     )

@@ -5,10 +5,9 @@ import streamlit as st
 
 from dagscope.graph.comparison import compare, differences
 from dagscope.graph.layout import SMALL, Positions, arrange_cyclic
-from dagscope.spreadsheets import csv_bytes
 from dagscope_dashboard import cache, state, text
 from dagscope_dashboard.figures import comparison, network
-from dagscope_dashboard.panels import graph_view, rivals
+from dagscope_dashboard.panels import downloads, graph_view, rivals
 
 # Past this no label could be read, so only the variables of a few edges are drawn.
 MOST_VARIABLES = 150
@@ -36,10 +35,10 @@ def show_scores(edges: pd.DataFrame, rival: rivals.Rival) -> None:
 
 
 def places_for(rival: rivals.Rival, drawn: pd.DataFrame) -> Positions:
-    """A small graph makes room for the rival's edges too, and does not move with its own λ."""
+    """A small graph that the user has not laid out makes room for the rival's edges. λ moves nothing."""
     analysis = state.analysis()
     variables = list(analysis.data.variables)
-    if len(variables) <= SMALL:
+    if len(variables) <= SMALL and not analysis.positions:
         drawn = comparison.overlaid(cache.result(analysis.dataset, analysis.settings).edges, rival.edges)
     elif len(variables) <= MOST_VARIABLES:
         return state.places()
@@ -85,13 +84,7 @@ def show_table(table: pd.DataFrame, names: tuple[str, str]) -> None:
     worded = agreed_last.assign(found_by=table["found_by"].map(comparison.finders(*names)))
     worded.columns = ["one variable", "the other", *names, "found by"]
     st.dataframe(worded, hide_index=True)
-    st.download_button(
-        "Comparison (CSV)",
-        lambda: csv_bytes(worded),
-        "comparison.csv",
-        icon=":material/download:",
-        on_click="ignore",
-    )
+    downloads.csv("Comparison", worded, "comparison")
 
 
 st.title("Compare")

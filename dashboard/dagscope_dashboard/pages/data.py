@@ -8,7 +8,7 @@ from dagscope import inspection, limits
 from dagscope.data.findings import Finding
 from dagscope.examples import EXAMPLES, Example
 from dagscope_dashboard import cache, loading, state, text
-from dagscope_dashboard.panels import data_views
+from dagscope_dashboard.panels import data_views, domain_choice
 from dagscope_dashboard.panels.data_controls import Controls
 
 MOST_FINDINGS = 8
@@ -17,23 +17,21 @@ MOST_FINDINGS = 8
 def show_uploader() -> None:
     # A new key empties the box, so that the next drag replaces these files unless the user says otherwise.
     key = f"uploads {st.session_state.get('drags', 0)}"
-    earlier = loading.in_hand().source.uploads
 
     def take() -> None:
         if files := [(file.name, file.getvalue()) for file in st.session_state[key]]:
             st.session_state.drags = st.session_state.get("drags", 0) + 1
-            kept = earlier if st.session_state.pop("add uploads", False) else ()
-            loading.open_uploads([*kept, *files])
+            loading.open_uploads(files, st.session_state.pop("add uploads", False))
 
     st.file_uploader(
         "Your files: one table, or a file for each person, day or condition",
         accept_multiple_files=True,
         key=key,
         on_change=take,
-        help="CSV and other delimited text (gzipped too), Excel, Parquet, NumPy, MATLAB, or a zip of them. "
-        f"Up to {limits.MAX_BYTES / 1e9:g} GB in all.",
+        help="CSV and other delimited text (gzipped too), Excel, Parquet, NumPy, MATLAB, or a zip of them; "
+        f"or a saved analysis. Up to {limits.MAX_BYTES / 1e9:g} GB in all.",
     )
-    if earlier:
+    if loading.in_hand().source.uploads:
         st.checkbox("Keep the files uploaded so far, and add the next to them", key="add uploads")
 
 
@@ -60,6 +58,9 @@ def show_examples() -> None:
             st.caption("Real data is downloaded from its publisher once, when you first open it.")
             for example in EXAMPLES.values():
                 st.markdown(f"**{example.title}.** {credit(example)}")
+        if earlier := loading.set_aside():
+            label = f"Back to your analysis of {text.markdown(text.shortened(earlier.title, 40))}"
+            st.button(label, icon=":material/undo:", type="tertiary", on_click=loading.go_back)
 
 
 def show_remedies(finding: Finding, key: str, kind: str = "secondary") -> None:
@@ -114,6 +115,7 @@ def show_report(loaded: loading.Attempt, findings: Sequence[Finding]) -> None:
         st.caption(
             "A saved analysis holds the prepared numbers. To read the files another way, upload them again."
         )
+    domain_choice.show_left_out()
     with st.container(gap="xxsmall"):
         show_notes(findings[:MOST_FINDINGS])
     if rest := findings[MOST_FINDINGS:]:

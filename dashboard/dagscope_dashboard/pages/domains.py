@@ -5,7 +5,7 @@ import streamlit as st
 from dagscope import examples
 from dagscope.data.findings import listing
 from dagscope.graph.result import Result
-from dagscope_dashboard import state, text
+from dagscope_dashboard import loading, state, text
 from dagscope_dashboard.panels import by_domain, directions, domain_choice
 from dagscope_dashboard.panels.failures import explained
 from dagscope_dashboard.panels.inspector import verdict
@@ -21,7 +21,8 @@ def show_pointer() -> None:
         st.button(
             "Open an example with 84 domains",
             type="primary",
-            on_click=lambda: state.open_analysis(examples.load("simulated-hippocampus")),
+            help="The Data page can take you back to your own analysis.",
+            on_click=lambda: loading.replace_analysis(examples.load("simulated-hippocampus")),
         )
         st.page_link("pages/data.py", label="Go to the Data page", icon=":material/table_chart:")
 
@@ -33,7 +34,7 @@ def choose_edge(result: Result) -> dict | None:
     edges = result.edges
     pairs = list(zip(edges["source"], edges["target"], strict=True))
     # The labels are the options, since Streamlit loses track of an option whose label changes.
-    labels = by_domain.edge_labels(edges).tolist()
+    labels = list(map(text.edge, edges["source"], edges["target"], edges["directed"]))
     picked = set(state.selection())
     shown = next((row for row, pair in enumerate(pairs) if picked.issubset(pair)), 0)
     ends = dict(zip(labels, pairs, strict=True))

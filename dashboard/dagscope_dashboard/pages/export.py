@@ -9,8 +9,8 @@ from dagscope.publish.publication import Publication
 from dagscope.publish.saved import load_analysis, saved_bytes
 from dagscope.publish.script import SAVED_NAME, script
 from dagscope.spreadsheets import EXCEL_ROWS
-from dagscope_dashboard import state, text
-from dagscope_dashboard.panels import one_file, stability
+from dagscope_dashboard import loading, state, text
+from dagscope_dashboard.panels import downloads, one_file, stability
 from dagscope_dashboard.panels.failures import explained
 
 GROUPS = {
@@ -18,7 +18,6 @@ GROUPS = {
     "Tables": ("edges", "parameters", "workbook"),
     "For other programs": ("graphml", "dot", "tetrad", "dagitty"),
 }
-download = partial(st.download_button, icon=":material/download:", on_click="ignore")
 
 
 def show_downloads() -> None:
@@ -33,7 +32,7 @@ def show_downloads() -> None:
         for key in keys:
             chosen, refused = FORMATS[key], key == "workbook" and too_long
             with column.container(gap="xxsmall"):
-                download(
+                downloads.button(
                     chosen.label, partial(chosen.content, publication), chosen.file_name, disabled=refused
                 )
                 st.caption("The parameters have too many rows for Excel." if refused else chosen.summary)
@@ -56,18 +55,18 @@ def show_code() -> None:
     place.caption(f"This Python script learns the same graph.{where}")
     place.code(code, wrap_lines=True, height=320 if code.count("\n") > 14 else "content")
     with button:
-        download(FORMATS["script"].label, code, FORMATS["script"].file_name)
+        downloads.button(FORMATS["script"].label, code, FORMATS["script"].file_name)
 
 
 def reopen(file: tuple[str, bytes]) -> None:
-    state.open_analysis(load_analysis(file))
+    loading.replace_analysis(load_analysis(file))
     st.session_state["reopened"] = file[0]
 
 
 analysis = state.analysis()
 st.title("Export")
 st.caption("Take the graph as it is on screen into a paper, a spreadsheet, another program or a script.")
-downloads = st.container()
+files_place = st.container()
 
 code_column, saving_column = st.columns([2, 1], border=True)
 with code_column:
@@ -75,11 +74,11 @@ with code_column:
 with saving_column:
     st.subheader("Save and reopen", anchor=False)
     st.caption("One file holds your data, settings, knowledge, reference graph and layout.")
-    download("Save the analysis", partial(saved_bytes, analysis), SAVED_NAME, icon=":material/save:")
+    downloads.button("Save the analysis", partial(saved_bytes, analysis), SAVED_NAME, icon=":material/save:")
     one_file.ask("Reopen one, in place of this analysis", "analysis", reopen)
     if name := st.session_state.pop("reopened", None):
         st.success(text.markdown(f"Reopened {name}."))
 
 # Last, so that work can be saved even while the method is slow or refuses.
-with downloads, explained("downloads"):
+with files_place, explained("downloads"):
     show_downloads()

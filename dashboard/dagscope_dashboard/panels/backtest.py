@@ -1,5 +1,6 @@
 """The Forecast page's controls, and its views of a back-test."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,12 +20,13 @@ from dagscope.forecast.days import (
 )
 from dagscope.forecast.names import FORECASTERS
 from dagscope.forecast.today import known_intervals
-from dagscope.spreadsheets import csv_bytes, excel_bytes
-from dagscope_dashboard import cache, state, text
+from dagscope_dashboard import cache, loading, state, text
 from dagscope_dashboard.figures import forecast as figures
-from dagscope_dashboard.panels.chart import chart
+from dagscope_dashboard.panels import downloads
+from dagscope_dashboard.panels.chart import chart, lambda_chart
 
 MOST_ODD_DRAWN = 6
+MOST_INTERVALS_UNASKED, MOST_DAYS_UNASKED = 600, 100_000
 HEADING_HELP = {
     "Total error": "The sum, over the forecast intervals, of each one's mean absolute error.",
     "Error of the sum": "How far the forecast of the remaining total is off, on an average test day.",
@@ -39,6 +41,7 @@ class Plan:
     """What the analyst has asked for. ``data`` is a fingerprint, so a plan is a cache key."""
 
     data: str
+    domain: str
     train: int
     observed: int
     rolling: bool
@@ -56,19 +59,19 @@ class Plan:
 
 def controls(unfinished: pd.Series | None) -> tuple[Days, Plan]:
     """The cut-off starts where an unfinished last row ends, or else at half the day."""
-    check_preparation(state.analysis().origin.options)
-    dataset = state.analysis().dataset
-    data = dataset.fingerprint
+    loaded, dataset = loading.current(), state.analysis().dataset
+    for prepared in (loaded.source.reopened and loaded.source.reopened.origin.options, loaded.options):
+        check_preparation(prepared or {})
     columns = iter(st.columns(4 + (len(dataset.domains) > 1), vertical_alignment="bottom"))
+    domain = dataset.domains[0]
     if len(dataset.domains) > 1:
         domain = next(columns).selectbox(
             "Domain",
             dataset.domains,
             help="One domain is forecast, with its rows as days. The Data page can join files into one.",
-            **kept("domain", data),
+            **kept("domain"),
         )
-        dataset, data = dataset.select(domains=[domain]), f"{data} {domain}"
-    days = days_of(dataset)
+    days = days_of(dataset.select(domains=[domain]))
     usual_train = training_days(days, None)
     known = cut_off(days.intervals, None) if unfinished is None else known_intervals(unfinished)
     first = next(columns).selectbox(
@@ -76,7 +79,7 @@ def controls(unfinished: pd.Series | None) -> tuple[Days, Plan]:
         days.intervals[1:],
         known - 1,
         help="The cut-off. The intervals before it are known.",
-        **kept(f"cut-off {known}", data),
+        **kept("cut-off", known, days.intervals),
     )
     train = next(columns).number_input(
         "Training days",
@@ -84,23 +87,38 @@ def controls(unfinished: pd.Series | None) -> tuple[Days, Plan]:
         len(days) - 1,
         usual_train,
         help="The later days are the test.",
-        **kept("training days", data),
+        **kept("training days", len(days)),
     )
     kind = next(columns).selectbox(
         "Back-test",
         ("Fixed split", "Rolling origin"),
         help="A rolling origin refits on all earlier days as the test days pass, as you would in use.",
-        **kept("kind", data),
+        **kept("kind"),
     )
     skip_odd = next(columns).toggle(
-        "Skip odd days", help="Leave holidays and outages out of training.", **kept("skip odd", data)
+        "Skip odd days", help="Leave holidays and outages out of training.", **kept("skip odd")
     )
-    return days, Plan(data, int(train), days.intervals.index(first), kind != "Fixed split", skip_odd)
+    observed = days.intervals.index(first)
+    return days, Plan(dataset.fingerprint, domain, int(train), observed, kind != "Fixed split", skip_odd)
 
 
-def kept(name: str, data: str) -> dict:
-    """A widget's value outlives a visit to another page, but not a change of data."""
-    return {"key": f"forecast {name} {data}", "persist_state": "session"}
+def kept(name: str, *scope: Hashable) -> dict:
+    """A widget's value outlives other pages and corrections to the data, but not other files or ``scope``."""
+    return {
+        "key": f"forecast {name} {hash((loading.current().source.digest, scope))}",
+        "persist_state": "session",
+    }
+
+
+def is_wanted(days: Days) -> bool:
+    """A back-test that may take minutes waits to be asked for."""
+    key = kept("asked", days.intervals)["key"]
+    is_quick = len(days.intervals) <= MOST_INTERVALS_UNASKED and len(days) <= MOST_DAYS_UNASKED
+    if is_quick or key in st.session_state:
+        return True
+    st.info(f"With {len(days):,} days of {len(days.intervals):,} intervals, a back-test can take minutes.")
+    st.button("Run the back-test", type="primary", on_click=st.session_state.setdefault, args=(key, True))
+    return False
 
 
 def shared_lambda() -> float | None:
@@ -142,21 +160,10 @@ def show_errors(tested: Backtest) -> None:
         )
     st.caption(text.markdown(wording.setup(tested)))
     with st.container(horizontal=True):
-        downloads(tested.tables(), "backtest", "Errors")
+        downloads.csv_and_excel("Errors", tested.tables(), "backtest")
         with st.popover("What the names mean", type="tertiary"):
             terms = {one.label: one.summary for one in FORECASTERS.values()} | HEADING_HELP
             st.markdown("\n".join(f"- **{name}**: {meaning}" for name, meaning in terms.items()))
-
-
-def downloads(sheets: dict[str, pd.DataFrame], stem: str, label: str) -> None:
-    """The first sheet as CSV, and all of them as a workbook."""
-    for kind, ending, content in (
-        ("CSV", "csv", lambda: csv_bytes(next(iter(sheets.values())))),
-        ("Excel", "xlsx", lambda: excel_bytes(sheets)),
-    ):
-        st.download_button(
-            f"{label} ({kind})", content, f"{stem}.{ending}", icon=":material/download:", on_click="ignore"
-        )
 
 
 def show_day(tested: Backtest) -> None:
@@ -207,7 +214,7 @@ def show_lambda_curve(plain: Backtest, plan: Plan) -> None:
     )
     levels = {key: plain.total_error[key] for key in ("mean", "sample", plain.recommended) if key != "cscs"}
     figure = figures.by_lambda(swept.lambdas, swept.total_errors, levels, plain.cv_lambda, shared_lambda())
-    chart(figure, "error by lambda", on_select=_set_lambda if is_cscs else "ignore", selection_mode="points")
+    (lambda_chart if is_cscs else chart)(figure, "error by lambda")
 
 
 def show_training_curve(tested: Backtest, plan: Plan) -> None:
@@ -242,15 +249,10 @@ def show_odd_days(tested: Backtest) -> None:
 
 
 def _sweep(tested: Backtest, plan: Plan) -> Sweep:
-    """At every stop of the sidebar's slider, so that moving it fits nothing."""
-    stops = None
-    if state.analysis().settings.method == "cscs":
+    """At every stop of the sidebar's slider, if it is there yet, so that moving it fits nothing."""
+    analysis, stops = state.analysis(), None
+    if analysis.settings.method == "cscs" and cache.has_fit(analysis.dataset, analysis.settings):
         stops = tuple(sorted({*map(float, state.fit().lambdas), tested.cv_lambda or 1.0}, reverse=True))
     return cache.cached(
         ("sweep", plan, stops), lambda runner: tested.sweep(stops, runner), "Forecasting at each λ"
     )
-
-
-def _set_lambda() -> None:
-    for point in st.session_state["error by lambda"].selection.points[:1]:
-        state.update(lam=float(point["x"]))

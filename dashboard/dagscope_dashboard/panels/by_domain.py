@@ -10,8 +10,7 @@ from dagscope.graph.parameters import DomainParameters
 from dagscope.graph.result import Result
 from dagscope_dashboard import cache, state, text
 from dagscope_dashboard.figures.by_domain import domain_heat_map, weight_by_domain
-from dagscope_dashboard.figures.directions import shortened
-from dagscope_dashboard.panels import domain_choice
+from dagscope_dashboard.panels import domain_choice, tabs
 from dagscope_dashboard.panels.chart import chart
 
 MOST_ROWS = 30
@@ -23,27 +22,18 @@ def show(result: Result, edge: dict | None) -> None:
 
     st.subheader("Across the domains")
     parameters, changes = cache.cached(("changes", state.result_key()), compute, "Fitting each domain")
-    names = ["Weights by domain", "Which mechanisms change", "Odd domains"]
-    weights, mechanisms, odd = st.tabs(names, key="domains tab", on_change="rerun")
-    if weights.open:
-        with weights:
-            if edge is None:
-                st.caption("There are no weights without edges.")
-            else:
-                _show_weights(result, edge, parameters.weights)
-    if mechanisms.open:
-        with mechanisms:
-            _show_mechanisms(changes)
-    if odd.open:
-        with odd:
-            _show_odd(changes.odd_domains, len(result.dataset.domains))
+    views = {
+        "Weights by domain": lambda: _show_weights(result, edge, parameters.weights),
+        "Which mechanisms change": lambda: _show_mechanisms(changes),
+        "Odd domains": lambda: _show_odd(changes.odd_domains, len(result.dataset.domains)),
+    }
+    tabs.show(views, "domains tab")
 
 
-def edge_labels(edges: pd.DataFrame) -> pd.Series:
-    return edges["source"] + np.where(edges["directed"], " → ", " — ") + edges["target"]
-
-
-def _show_weights(result: Result, edge: dict, weights: pd.DataFrame) -> None:
+def _show_weights(result: Result, edge: dict | None, weights: pd.DataFrame) -> None:
+    if edge is None:
+        st.caption("There are no weights without edges.")
+        return
     dataset, highlighted = result.dataset, domain_choice.highlighted()
     own = weights[(weights["source"] == edge["source"]) & (weights["target"] == edge["target"])]
     st.caption(
@@ -69,8 +59,8 @@ def _show_weights(result: Result, edge: dict, weights: pd.DataFrame) -> None:
         else f"The {len(edges)} strongest of {len(result.edges):,} edges"
     )
     st.caption(f"{which}, in standard deviations of the effect for one of the cause.")
-    short = edges.assign(source=edges["source"].map(shortened), target=edges["target"].map(shortened))
-    table = pd.DataFrame(values, index=edge_labels(short), columns=dataset.domains)
+    ends = (edges[end].map(text.shortened) for end in ("source", "target"))
+    table = pd.DataFrame(values, list(map(text.edge, *ends, edges["directed"])), dataset.domains)
     chart(domain_heat_map(table, "Strength", highlighted), "domains strengths")
 
 

@@ -90,6 +90,14 @@ class Controls:
         self.choice("Encoding", "encoding", {None: "UTF-8", **_ENCODINGS})
         if any(name.lower().endswith((".mat", ".npz")) for name, _ in self.attempt.source.uploads):
             self.words("Array", "array", _AUTOMATIC)
+        if any(
+            name.lower().endswith((".mat", ".npy", ".npz", ".zip")) for name, _ in self.attempt.source.uploads
+        ):
+            self.choice(
+                "A 3-D array has its domains",
+                "domains_last",
+                {None: _AUTOMATIC, False: "First", True: "Last"},
+            )
         self.switch("Only columns that all files have", "common_columns")
 
     def counts(self) -> None:

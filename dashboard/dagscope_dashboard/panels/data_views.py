@@ -1,5 +1,7 @@
 """Looking at the data: series, correlations, the numbers, and the files as they were parsed."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
@@ -9,6 +11,7 @@ from dagscope.data.reader import PREVIEW_COLUMNS, Reading
 from dagscope.data.shaping.days import has_intervals
 from dagscope_dashboard import cache, text
 from dagscope_dashboard.figures import correlations, series
+from dagscope_dashboard.panels import tabs
 from dagscope_dashboard.panels.chart import chart
 
 SHOWN_AT_FIRST, MOST_SERIES = 6, 20
@@ -17,14 +20,8 @@ MOST_ROWS, MOST_COLUMNS = 1000, 200
 
 def show(reading: Reading) -> None:
     views = {"Series": _series, "Correlations": _correlations, "Numbers": _numbers}
-    tabs = st.tabs([*views, *["Files"] * bool(reading.files)], key="data view", on_change="rerun")
-    for tab, view in zip(tabs, views.values(), strict=False):
-        if tab.open:
-            with tab:
-                view(reading.dataset)
-    if reading.files and tabs[-1].open:
-        with tabs[-1]:
-            _files(reading)
+    files = {"Files": partial(_files, reading)} if reading.files else {}
+    tabs.show({name: partial(view, reading.dataset) for name, view in views.items()} | files, "data view")
 
 
 def _domain(dataset: Dataset) -> int:
@@ -42,6 +39,7 @@ def _series(dataset: Dataset) -> None:
             dataset.variables,
             None if by_day else dataset.variables[:SHOWN_AT_FIRST],
             max_selections=MOST_SERIES,
+            wrap=True,
             placeholder="None: one line a day" if by_day else "None: one line a row",
         )
     if names:

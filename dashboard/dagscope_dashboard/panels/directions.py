@@ -10,7 +10,7 @@ from dagscope.graph.result import Result
 from dagscope.methods import METHODS
 from dagscope.order.pair import Pair, compare_directions, other_causes
 from dagscope_dashboard import cache, text
-from dagscope_dashboard.figures.directions import both_directions, explanation, shortened
+from dagscope_dashboard.figures.directions import both_directions, explanation
 from dagscope_dashboard.panels.chart import chart
 
 _MEANINGS = {
@@ -43,17 +43,19 @@ def show_plots(
 
 
 def show_scores(pair: Pair) -> None:
-    cause, effect = shortened(pair.forward.cause), shortened(pair.forward.effect)
+    cause, effect = map(text.shortened, (pair.forward.cause, pair.forward.effect))
     verdicts = {"forward": f"{cause} → {effect}", "backward": f"{effect} → {cause}", "neither": "Neither"}
     table = pd.DataFrame(
         {
             "Score": [METHODS[method].label for method in pair.scores.index],
-            "Left": [f"{score:,.0f}" if score >= 100 else f"{score:.3g}" for score in pair.scores["forward"]],
-            "Right": [
-                f"{score:,.0f}" if score >= 100 else f"{score:.3g}" for score in pair.scores["backward"]
-            ],
+            "Left": list(map(_number, pair.scores["forward"])),
+            "Right": list(map(_number, pair.scores["backward"])),
             "Favours": [verdicts[side] for side in pair.scores["favours"]],
             "What it measures": [_MEANINGS[method] for method in pair.scores.index],
         }
     )
     st.dataframe(table, hide_index=True)
+
+
+def _number(score: float) -> str:
+    return f"{score:,.0f}" if score >= 100 else f"{score:.3g}"

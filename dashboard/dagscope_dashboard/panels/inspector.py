@@ -61,7 +61,7 @@ def _edge(result: Result, one: str, other: str) -> None:
         return
     edge = found.iloc[0].to_dict()
     source, target = edge["source"], edge["target"]
-    _heading(f"{source} {'→' if edge['directed'] else '—'} {target}")
+    _heading(text.edge(source, target, edge["directed"]))
     size = f"Weight **{edge['weight']:.3g}**, strength **{edge['strength']:.2f}**."
     st.markdown(f"{size} {text.markdown(verdict(result, edge))}")
     if len(result.dataset.domains) > 1:
@@ -78,7 +78,7 @@ def _edge(result: Result, one: str, other: str) -> None:
 
 def verdict(result: Result, edge: dict) -> str:
     """What the method itself made of the edge, which may rest on more than these two variables."""
-    method, arrow = METHODS[result.method], f"{edge['source']} → {edge['target']}"
+    method, arrow = METHODS[result.method], text.edge(edge["source"], edge["target"])
     if method.uses_column_order:
         return f"{method.label} drew {arrow} because of the order of your columns, not from the data."
     said = f"{method.label} drew {arrow}" if edge["directed"] else f"{method.label} left this edge undirected"

@@ -8,13 +8,12 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from dagscope.data.findings import listing
 from dagscope.errors import InputError
-from dagscope.graph.files import MOST_BYTES, read_knowledge
+from dagscope.graph.files import MOST_BYTES, knowledge_of
 from dagscope.graph.knowledge import Edge, Knowledge
 from dagscope.graph.tetrad import knowledge_text
 from dagscope_dashboard import state, text
-from dagscope_dashboard.panels import one_file
+from dagscope_dashboard.panels import downloads, one_file
 
 MOST_CHIPS = 60
 
@@ -124,24 +123,16 @@ def _show_files() -> None:
     )
     if known:
         with st.container(horizontal=True):
-            st.download_button(
+            downloads.button(
                 "Save as a Tetrad file",
                 lambda: knowledge_text(known.restricted_to(variables), variables).encode(),
                 "knowledge.txt",
-                icon=":material/download:",
-                on_click="ignore",
             )
             st.button("Clear all knowledge", on_click=_adopt, args=(Knowledge,))
 
 
 def _loaded(file: tuple[str, bytes]) -> Knowledge:
-    variables = state.analysis().data.variables
-    knowledge = read_knowledge(file, variables)
-    kept = knowledge.restricted_to(variables)
-    if not kept:
-        knowledge.check(variables)
-        raise InputError(f"{file[0]} holds no tier and no edge.")
-    if unknown := sorted(set(knowledge.names) - set(variables)):
-        note = f"Loaded {file[0]} without {listing(unknown)}, which the data does not have."
-        st.session_state["knowledge message"] = ("warning", note)
-    return kept
+    knowledge, notes = knowledge_of(file, state.analysis().data.variables)
+    if notes:
+        st.session_state["knowledge message"] = ("warning", " ".join(notes))
+    return knowledge

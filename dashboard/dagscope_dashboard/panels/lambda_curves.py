@@ -8,7 +8,7 @@ from dagscope.graph.knowledge import Edge
 from dagscope.graph.trace import trace
 from dagscope_dashboard import cache, state
 from dagscope_dashboard.figures import lambda_curves
-from dagscope_dashboard.panels.chart import chart
+from dagscope_dashboard.panels.chart import lambda_chart
 
 MOST_FOLLOWED = 24
 
@@ -32,13 +32,7 @@ def show() -> None:
     current = fit.default_lambda if analysis.lam is None else analysis.lam
     for column, (name, figure) in zip(st.columns(len(figures)), figures.items(), strict=True):
         with column:
-            marked = lambda_curves.marked(figure, current, fit.default_lambda)
-            chart(
-                marked,
-                f"{name} curve",
-                on_select=partial(_set_lambda, f"{name} curve"),
-                selection_mode="points",
-            )
+            lambda_chart(lambda_curves.marked(figure, current, fit.default_lambda), f"{name} curve")
 
 
 def _followed_edges() -> tuple[Edge, ...]:
@@ -46,8 +40,3 @@ def _followed_edges() -> tuple[Edge, ...]:
     if picked:
         edges = edges[(edges["source"] == picked[-1]) | (edges["target"] == picked[-1])]
     return tuple(zip(edges["source"], edges["target"], strict=True))[:MOST_FOLLOWED]
-
-
-def _set_lambda(key: str) -> None:
-    for point in st.session_state[key].selection.points[:1]:
-        state.update(lam=float(point["x"]))

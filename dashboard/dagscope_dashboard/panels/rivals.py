@@ -18,6 +18,7 @@ from dagscope_dashboard.panels.sidebar import lambda_label, lambda_stops
 
 REFERENCE, METHOD, PINNED = KINDS = ("A reference graph", "Another method or λ", "A pinned graph")
 MOST_PINS = 12
+MOST_VARIABLES_UNASKED = 120
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +36,11 @@ def name_of(result: Result) -> str:
 def choose() -> Rival | None:
     """Draw the controls. Gives nothing while there is nothing to compare with."""
     analysis = state.analysis()
-    # Each data set opens on its reference graph, if it has one.
+    # Other variables open on a pin that they share edges with, or else on their reference graph.
     key = f"rival kind {hash(analysis.data.variables)}"
-    st.session_state.setdefault(key, METHOD if analysis.reference is None else REFERENCE)
+    if key not in st.session_state:
+        pinned = any(len(within(edges, analysis.data.variables)) for edges in _pins().values())
+        st.session_state[key] = PINNED if pinned else METHOD if analysis.reference is None else REFERENCE
     with st.container(horizontal=True, vertical_alignment="bottom"):
         kind = st.segmented_control(
             "Set this graph beside", KINDS, required=True, key=key, persist_state="session"
@@ -83,7 +86,7 @@ def _load_reference(file: tuple[str, bytes]) -> None:
     state.update(reference=edges)
 
 
-def _other_method() -> Rival:
+def _other_method() -> Rival | None:
     analysis = state.analysis()
     dataset, own = analysis.dataset, analysis.settings
     # Until the user chooses, the rival is one that is as quick and takes the same data.
@@ -95,12 +98,18 @@ def _other_method() -> Rival:
     method = left.selectbox(
         "Other method",
         list(METHODS),
-        list(METHODS).index(usual),
+        list(METHODS).index(usual) if len(dataset.variables) <= MOST_VARIABLES_UNASKED else None,
         format_func=lambda key: METHODS[key].label,
+        placeholder="Choose one",
         help="It gets the same data, knowledge and seed, and those of your options that it has.",
         key=f"rival method {hash(dataset.variables)}",
         persist_state="session",
     )
+    if method is None:
+        st.info(
+            f"With {len(dataset.variables):,} variables, some methods take minutes. Choose one to start it."
+        )
+        return None
     settings = own.for_method(method)
     fit, lam = cache.fit(dataset, settings), None
     if fit.default_lambda is not None:

@@ -1,6 +1,7 @@
 """The rest of today, from the day so far."""
 
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -13,25 +14,22 @@ from dagscope.forecast.days import Days
 from dagscope.forecast.today import Today, fit_today
 from dagscope_dashboard import cache, loading, state, text
 from dagscope_dashboard.figures import forecast as figures
-from dagscope_dashboard.panels import backtest
+from dagscope_dashboard.panels import backtest, downloads, one_file
 from dagscope_dashboard.panels.backtest import Plan
 from dagscope_dashboard.panels.chart import chart
 
 
 def show(days: Days, plan: Plan) -> None:
     left, middle, right = st.columns([4, 4, 3])
-    upload = left.file_uploader("Today so far, as a file", key=f"today file {plan.data}")
+    with left:
+        upload = _uploaded(backtest.kept("today file", plan.domain)["key"])
     pasted = middle.text_area(
         "Or paste today's values",
         placeholder="From the first interval on: 212, 187, 190",
         height=68,
-        **backtest.kept("today pasted", plan.data),
+        **backtest.kept("today pasted", plan.domain, days.intervals),
     )
-    given = (
-        ("the pasted text", pasted.encode())
-        if pasted.strip()
-        else upload and (upload.name, upload.getvalue())
-    )
+    given = ("the pasted text", pasted.encode()) if pasted.strip() else upload
     row, notes = _today(given) if given else (unfinished_row(), ())
     history = days
     if row is None:
@@ -51,7 +49,15 @@ def show(days: Days, plan: Plan) -> None:
         notes = ("Today is the data's unfinished last row.",)
     elif upload and pasted.strip():
         notes = (*notes, "The pasted values are used, not the file.")
-    key = ("today", plan.data, len(history), row.to_numpy().tobytes(), str(row.name), plan.skip_odd)
+    key = (
+        "today",
+        plan.data,
+        plan.domain,
+        len(history),
+        row.to_numpy().tobytes(),
+        str(row.name),
+        plan.skip_odd,
+    )
     fitted = cache.cached(
         key, lambda runner: fit_today(history, row, None, plan.skip_odd, runner), "Forecasting today"
     )
@@ -71,7 +77,16 @@ def unfinished_row() -> pd.Series | None:
     return reading.unfinished_row if reading else None
 
 
-def _today(source: tuple[str, bytes]) -> tuple[pd.Series | None, tuple[str, ...]]:
+def _uploaded(key: str) -> loading.Upload | None:
+    """An upload box forgets its file behind another tab, so the file is kept here."""
+    one_file.ask("Today so far, as a file", "today", partial(st.session_state.__setitem__, key))
+    if upload := st.session_state.get(key):
+        label = f"Remove {text.markdown(text.shortened(upload[0]))}"
+        st.button(label, icon=":material/close:", type="tertiary", on_click=st.session_state.pop, args=(key,))
+    return upload
+
+
+def _today(source: loading.Upload) -> tuple[pd.Series | None, tuple[str, ...]]:
     try:
         reading = read_today(source, state.analysis().dataset.with_constants(), **loading.current().options)
     except DataError as fault:
@@ -95,7 +110,7 @@ def _show_forecast(today: Today, days: Days) -> None:
     chart(figures.day(today.forecast, today.so_far, today.usual, wording.units(days)), "today")
     with st.container(horizontal=True):
         stem = "forecast" if today.date is None else f"forecast-{today.date:%Y-%m-%d}"
-        backtest.downloads({"Today": today.table()}, stem, "Forecast")
+        downloads.csv_and_excel("Forecast", {"Today": today.table()}, stem)
         with st.popover("Show the table", type="tertiary"):
             st.dataframe(today.table(), hide_index=True, width=560)
 
