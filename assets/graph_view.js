@@ -38,7 +38,7 @@ class GraphView {
     const selectionChanged = String(drawing.selection) !== String(this.drawing?.selection);
     this.drawing = drawing;
     this.send = send;
-    this.canvas.style.height = `${height}px`;
+    this.canvas.style.height = `clamp(${height}px, ${height / 9}vh, ${1.3 * height}px)`;
     this.canvas.setAttribute("aria-label", `A graph of ${drawing.edges.length} edges`);
     if (isNew) {
       for (const collection of [this.edges, this.nodes, this.sent, this.fades]) collection.clear();

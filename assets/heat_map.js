@@ -20,17 +20,18 @@ class HeatMap {
     Object.assign(this, { matrix, send });
     const { labels, cells, values, limit, positiveSign } = matrix;
     const [above, below] = positiveSign > 0 ? colours : [...colours].reverse();
-    const channels = (colour) => [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
-    const [aboveZero, belowZero] = [channels(above), channels(below)];
-    const image = new ImageData(labels.length, labels.length);
-    cells.forEach((cell, k) => {
-      image.data.set(values[k] > 0 ? aboveZero : belowZero, 4 * cell);
-      // The root keeps weak entries visible.
-      image.data[4 * cell + 3] = 255 * Math.sqrt(Math.abs(values[k]) / limit);
-    });
     this.canvas.width = this.canvas.height = labels.length;
     this.canvas.style.imageRendering = labels.length <= 250 ? "pixelated" : "auto";
-    this.canvas.getContext("2d").putImageData(image, 0, 0);
+    // In a large, sparse matrix, a cell at its true size could be neither seen nor pointed at.
+    this.reach = labels.length > 150 && cells.length < 12 * labels.length ? Math.round(labels.length / 250) : 0;
+    const context = this.canvas.getContext("2d");
+    const side = 1 + 2 * this.reach;
+    cells.forEach((cell, k) => {
+      context.fillStyle = values[k] > 0 ? above : below;
+      // The root keeps weak entries visible.
+      context.globalAlpha = Math.min(Math.sqrt(Math.abs(values[k]) / limit), 1);
+      context.fillRect((cell % labels.length) - this.reach, Math.floor(cell / labels.length) - this.reach, side, side);
+    });
 
     const part = (name) => this.element.querySelector(name);
     part(".title").textContent = matrix.title;
@@ -40,7 +41,9 @@ class HeatMap {
     for (const axis of [".rows", ".columns"]) {
       part(axis).replaceChildren(...[0, 1, 2, 3].map((step) => {
         const tick = document.createElement("span");
-        tick.textContent = tick.title = labels[Math.round((step * (labels.length - 1)) / 3)];
+        tick.title = labels[Math.round((step * (labels.length - 1)) / 3)];
+        // The names of an atlas differ at their ends.
+        tick.textContent = tick.title.length > 10 ? `…${tick.title.slice(-9)}` : tick.title;
         return tick;
       }));
     }
@@ -50,8 +53,12 @@ class HeatMap {
   cellAt({ offsetX, offsetY }) {
     const { labels, cells, values } = this.matrix;
     const [column, row] = [offsetX, offsetY].map((at) => Math.floor((at / this.canvas.clientWidth) * labels.length));
-    if (column < 0 || column >= row || row >= labels.length) return null;
-    return { cause: labels[column], effect: labels[row], value: values[cells.lastIndexOf(row * labels.length + column)] };
+    const place = (cell) => [cell % labels.length, Math.floor(cell / labels.length)];
+    const distance = (cell) => Math.max(Math.abs(place(cell)[0] - column), Math.abs(place(cell)[1] - row));
+    const found = cells.findIndex((cell) => distance(cell) <= this.reach);
+    const [cause, effect] = found < 0 ? [column, row] : place(cells[found]);
+    if (cause < 0 || cause >= effect || effect >= labels.length) return null;
+    return { cause: labels[cause], effect: labels[effect], value: values[found] };
   }
 
   describe(cell) {

@@ -109,3 +109,11 @@ def test_an_unreachable_scheduler_is_named(monkeypatch):
         for address in (f"tcp://127.0.0.1:{port}", f"http://127.0.0.1:{port}", "127.0.0.1:port"):
             with pytest.raises(InputError, match=f"No Dask scheduler answers at {address}"):
                 path.cscs_path(X, [0.8], scheduler=address)
+
+
+def test_a_backtest_does_not_go_on_without_its_cluster():
+    calls = dagscope.examples.load("simulated-call-centre").data
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        with pytest.raises(dagscope.InputError, match="scheduler"):
+            dagscope.backtest(calls, scheduler=f"tcp://127.0.0.1:{closed.getsockname()[1]}")

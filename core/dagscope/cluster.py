@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from dagscope.errors import InputError
+from dagscope.errors import WorkerError
 
 CONNECT_SECONDS = 3
 
@@ -38,7 +38,7 @@ def share(address: str, most: int, run: Callable, shared: Any) -> Iterator[tuple
     try:
         client.wait_for_workers(1, timeout=CONNECT_SECONDS)
     except TimeoutError:
-        raise InputError(f"The Dask scheduler at {address} has no workers. Start one first.") from None
+        raise WorkerError(f"The Dask scheduler at {address} has no workers. Start one first.") from None
     except OSError as error:
         raise BrokenExecutor from error
     try:
@@ -82,13 +82,13 @@ def _connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("A scheduler needs Dask: pip install 'dagscope[cluster]'.") from None
+        raise WorkerError("A scheduler needs Dask: pip install 'dagscope[cluster]'.") from None
     with _connecting:
         if address not in _clients or _clients[address].status != "running":
             try:
                 _clients[address] = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
             except (OSError, ValueError) as error:
-                raise InputError(
+                raise WorkerError(
                     f"No Dask scheduler answers at {address}. Check that it is running, and that the address "
                     "is like tcp://host:8786."
                 ) from error

@@ -21,7 +21,7 @@ from typing import Any, TypeVar
 
 from dagscope import cluster
 from dagscope.cluster import Submit
-from dagscope.errors import InputError
+from dagscope.errors import InputError, WorkerError
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
@@ -94,7 +94,7 @@ class Runner:
             with suppress(BrokenExecutor), workers(partial(_run, function), shared) as (submit, count):
                 self._feed(submit, count, batches, finished, activity)
                 return [outcome for batch in range(len(batches)) for outcome in finished[batch]]
-        raise InputError(
+        raise WorkerError(
             f"A worker died {ATTEMPTS} times, perhaps for lack of memory. Try fewer workers, or less data."
         )
 
@@ -181,7 +181,7 @@ class _Pool:
             try:
                 file = _save(shared, Path(folder))
             except OSError as error:
-                raise InputError(
+                raise WorkerError(
                     f"Workers need room in {folder}: {error.strerror}. Use one worker."
                 ) from error
             try:

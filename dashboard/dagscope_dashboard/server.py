@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import Any
 
 from streamlit import runtime
+from streamlit.runtime.pages_manager import PagesManager
 from streamlit.web import bootstrap
 
 from dagscope_dashboard.resources import CONFIG, PACKAGE
@@ -20,6 +21,8 @@ def serve(host: str | None, port: int | None, open_browser: bool) -> None:
     if host is not None:
         # A team reaches the server by names that are not known here.
         flags |= {"server.address": host, "server.allowedHosts": ["*"], "browser.serverAddress": host}
+    # Otherwise a first visit straight to /forecast would run that page without the router.
+    PagesManager.uses_pages_directory = False
     bootstrap.load_config_options(flags)
     threading.Thread(target=_load_early, daemon=True).start()
     bootstrap.run(str(PACKAGE / "app.py"), False, [], flags)

@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 import dagscope
+from dashboard_driver import served
 
 
 def view(tab, script):
@@ -91,6 +92,23 @@ def test_clicking_a_curve_sets_lambda(tab):
     )
     assert shown_lambda(tab) == pytest.approx(stops.lambdas[5])
     assert shown_lambda(tab.settle().click("Back to")) == default
+
+
+def test_clicking_a_cell_of_the_heat_map_picks_its_edge(tab):
+    tab.drawn_edges()
+    cells = tab.graph.locator(".heat-map canvas")
+    side = cells.bounding_box()["width"] / 102
+    cells.click(position={"x": 30.5 * side, "y": 31.5 * side})
+    expect(tab.page.get_by_role("heading", name="12:00 → 12:10")).to_be_visible()
+
+
+def test_a_page_opens_from_a_bookmark_on_a_new_server(open_tab, tmp_path):
+    with served(tmp_path / "server.log") as url:
+        tab = open_tab(f"{url}/forecast")
+        assert "Training days" in tab.text() and "Method" in tab.text()
+        tab.page.goto("about:blank")
+    # Streamlit first looks for its server beneath /forecast.
+    tab.faults = [fault for fault in tab.faults if "404" not in fault]
 
 
 def test_search_shows_a_variables_parents_children_and_effects(scans):

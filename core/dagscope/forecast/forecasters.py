@@ -7,7 +7,7 @@ import numpy as np
 from dagscope.arrays import Bools, Floats
 from dagscope.cholesky.path import cholesky_path
 from dagscope.data.checks import is_constant
-from dagscope.errors import InputError
+from dagscope.errors import InputError, WorkerError
 from dagscope.forecast import regressions
 from dagscope.forecast.days import Days, require_change
 from dagscope.forecast.names import FORECASTERS
@@ -94,6 +94,8 @@ def fit_split(days: Days, training: int, observed: int, skip_odd: bool, runner: 
                 forecasts[key] = target.forecast(DENSE[key])
             else:
                 forecasts[key], lambdas[key] = target.sparse(key.removesuffix("-recent"), part)
+        except WorkerError:
+            raise
         except InputError as failure:
             failures[key] = str(failure)
     return Split(days, training, observed, kept, checked, surprise, forecasts, lambdas, failures)
@@ -109,6 +111,8 @@ def cscs_forecasts(split: Split, lambdas: Floats, runner: Runner) -> tuple[Float
     forecasts = np.full((len(lambdas), len(mornings), values.shape[1] - observed), np.nan)
     try:
         path = cholesky_path(sample[:, ~is_constant(sample)], lambdas, runner=runner)
+    except WorkerError:
+        raise
     except InputError as failure:
         return forecasts, str(failure)
     for stop in range(path.solved):

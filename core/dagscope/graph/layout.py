@@ -47,7 +47,9 @@ def arrange(order: Sequence[str], edges: pd.DataFrame) -> Positions:
     alone = np.setdiff1d(np.arange(len(order)), joined)
     width, height = places.max(axis=0)
     step = NODE_WIDTH + 30
-    across = max(int(width // step) + 1, math.ceil(math.sqrt(len(alone) * ASPECT * ROW / step)))
+    across = max(
+        int(max(width, ASPECT * height) // step) + 1, math.ceil(math.sqrt(len(alone) * ASPECT * ROW / step))
+    )
     rows, columns = np.divmod(np.arange(len(alone)), across)
     places[alone] = np.column_stack([columns * step, rows * ROW + (height + 1.3 * ROW) * bool(len(joined))])
     return _named(order, places)

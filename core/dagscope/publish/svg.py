@@ -8,16 +8,13 @@ from itertools import accumulate, pairwise
 import numpy as np
 import pandas as pd
 
-from dagscope.arrays import Floats, Ints
+from dagscope.arrays import Floats
+from dagscope.graph.bending import bends, control_points
 from dagscope.graph.layout import Positions
-from dagscope.graph.untangling import NODE_HEIGHT, NODE_WIDTH, through_boxes
+from dagscope.graph.untangling import NODE_HEIGHT, NODE_WIDTH
 
 POSITIVE, NEGATIVE, INK, MUTED = "#2186c4", "#dd6412", "#1b2733", "#5b6675"
 MARGIN, LEGEND_WIDTH = 16, 560
-# How far an edge's control point may stand to either side, least first.
-BENDS = np.array([0, 50, -50, 90, -90, 140, -140, 200, -200])
-# Past this many edges times boxes, no bend would make the picture clearer.
-MOST_TO_BEND = 8_000
 CROWD = 100
 
 
@@ -27,7 +24,7 @@ def svg(edges: pd.DataFrame, positions: Positions) -> str:
     names = pd.Index(list(positions))
     sources, targets = names.get_indexer(edges["source"]), names.get_indexer(edges["target"])
     starts, ends = centres[sources], centres[targets]
-    controls = _controls(centres, sources, targets)
+    controls = control_points(starts, ends, bends(centres, sources, targets))
     summits = (starts + 2 * controls + ends) / 4
     half = np.array([NODE_WIDTH, NODE_HEIGHT]) / 2
     drawn = np.concatenate([centres - half, centres + half, summits])
@@ -77,23 +74,6 @@ def escaped(text: object) -> str:
 def without_controls(text: str) -> str:
     """XML cannot hold these characters, even escaped."""
     return re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "\ufffd", text)
-
-
-def _controls(centres: Floats, sources: Ints, targets: Ints) -> Floats:
-    """For each edge, the control point of the flattest curve that meets the fewest boxes."""
-    starts, ends = centres[sources], centres[targets]
-    controls = (starts + ends) / 2
-    if len(sources) * len(centres) > MOST_TO_BEND:
-        return controls
-    t = np.linspace(0, 1, 9)[:, None]
-    for edge, (start, end) in enumerate(zip(starts, ends, strict=True)):
-        dx, dy = end - start
-        tried = controls[edge] + np.outer(BENDS, [dy, -dx]) / max(np.hypot(dx, dy), 1)
-        curves = ((1 - t) ** 2 * start + 2 * t * (1 - t) * tried[:, None] + t**2 * end)[:, :, None]
-        boxes = np.delete(centres, [sources[edge], targets[edge]], axis=0)
-        hits = through_boxes(curves[:, :-1], curves[:, 1:], boxes).any(axis=1).sum(axis=1)
-        controls[edge] = tried[hits.argmin()]
-    return controls
 
 
 def _rim(centres: Floats, towards: Floats, half: Floats) -> Floats:

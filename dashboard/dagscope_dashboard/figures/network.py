@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from pyvis.network import Network
 
+from dagscope.graph.bending import bends
 from dagscope.graph.untangling import NODE_WIDTH
 from dagscope_dashboard import text
 from dagscope_dashboard.figures.style import GREY, NEGATIVE, POSITIVE
@@ -28,6 +29,7 @@ SIGN_LEGEND = (
 MOST_LABELLED_EDGES = 16
 # Beyond this, variables without a drawn edge would only shrink the rest.
 MOST_LONE_NODES = 500
+MOST_LEGIBLE_NODES = 150
 MOST_HAIRLINES = 2000
 LONGEST_LABEL = 30
 
@@ -58,15 +60,20 @@ def drawing(
     rows = [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
     joined = {*columns["source"], *columns["target"], *selection}
     shown = [variable for variable in positions if variable in joined or len(positions) <= MOST_LONE_NODES]
+    # Hundreds of boxes would hide the edges between them.
+    shape = "box" if len(shown) <= MOST_LEGIBLE_NODES else "dot"
     network = Network(directed=True, cdn_resources="remote")
     for variable in shown:
         x, y = positions[variable]
         network.add_node(
-            variable, text.shortened(variable, LONGEST_LABEL), "box", title=variable, x=float(x), y=float(y)
+            variable, text.shortened(variable, LONGEST_LABEL), shape, title=variable, x=float(x), y=float(y)
         )
         del network.nodes[-1]["color"]  # the theme's, set in the browser
-    for row in rows:
-        network.add_edge(row["source"], row["target"], **_edge(row, len(rows) <= MOST_LABELLED_EDGES))
+    for row, curve in zip(rows, _curves(edges, shown, positions), strict=True):
+        look = _edge(row, len(rows) <= MOST_LABELLED_EDGES)
+        network.add_edge(row["source"], row["target"], smooth=curve, **look)
+    if shape == "dot":
+        legend = [*legend, ("zoom in, or point at a dot, to read its name", "", "")]
     if not all(columns.get("directed", ())):
         legend = [*legend, ("direction unknown", GREY, "dashed")]
     return {
@@ -104,6 +111,25 @@ def _edge(row: dict[str, Any], labelled: bool) -> dict[str, Any]:
     }
 
 
+def _curves(edges: pd.DataFrame, nodes: list[str], positions: Mapping[str, tuple[float, float]]) -> list[Any]:
+    """Each edge's ``smooth`` option."""
+    centres, index = (
+        np.array([positions[name] for name in nodes], dtype=float).reshape(-1, 2),
+        pd.Index(nodes),
+    )
+    sources, targets = (index.get_indexer(edges[end]) for end in ("source", "target"))
+    offsets = bends(centres, sources, targets)
+    lengths = np.maximum(np.linalg.norm(centres[sources] - centres[targets], axis=1), 1)
+    # vis puts the control point (1 + r)/2 of the length away, at an angle of rπ/2 to the straight line.
+    r = np.linspace(0, 0.8, 20)
+    roundness = np.interp(np.abs(offsets) / lengths, (1 + r) / 2 * np.sin(r * np.pi / 2), r).round(3)
+    return [
+        bool(offset)
+        and {"enabled": True, "type": "curvedCW" if offset > 0 else "curvedCCW", "roundness": amount}
+        for offset, amount in zip(offsets.tolist(), roundness.tolist(), strict=True)
+    ]
+
+
 def _hairlines(edges: pd.DataFrame, nodes: Sequence[str]) -> list[list[int]]:
     """Each edge's two ends, as positions among the nodes, and whether it is negative."""
     index, strongest = pd.Index(nodes), edges.head(MOST_HAIRLINES)
@@ -125,6 +151,7 @@ def _options(names: Sequence[str]) -> dict[str, Any]:
     return {
         "nodes": {
             "font": {"size": round(font_size)},
+            "size": 12,
             "margin": 6 if len(names) <= 40 else 3,
             "widthConstraint": {"minimum": 36, "maximum": NODE_WIDTH + 10},
             "borderWidthSelected": 4,
