@@ -39,7 +39,8 @@ class HeatMap {
     part(".low").textContent = `−${limit.toPrecision(2)}`;
     part(".high").textContent = limit.toPrecision(2);
     for (const axis of [".rows", ".columns"]) {
-      part(axis).replaceChildren(...[0, 1, 2, 3].map((step) => {
+      const steps = axis === ".columns" && labels[0].length > 7 ? [0, 3] : [0, 1, 2, 3];
+      part(axis).replaceChildren(...steps.map((step) => {
         const tick = document.createElement("span");
         tick.title = labels[Math.round((step * (labels.length - 1)) / 3)];
         // The names of an atlas differ at their ends.
