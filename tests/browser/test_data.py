@@ -82,6 +82,8 @@ def test_one_upload_after_another(tab, save):
     tab.page.get_by_text("Keep the files uploaded so far").click()
     tab.settle().upload(save(chain(names="wxyz").assign(subject=7), "late.csv"))
     assert "560 rows in 7 domains" in tab.text()
+    assert tab.page.get_by_role("combobox", name="Method").input_value() == "MC"
+    assert "3 variables, 80 rows" in tab.upload(save(chain(), "other.csv")).text()
 
 
 def test_awkward_names_stay_text(tab, save):

@@ -61,7 +61,7 @@ def show_graphs(
     if only_differences:
         graphs = [graph[graph["colour"] != comparison.COLOURS["both"]] for graph in graphs]
     # Graphs differ in their weak edges, which a limit on all edges together would hide.
-    most = 70 if len(state.analysis().data.variables) <= MOST_VARIABLES else 10
+    most = 70 if len(state.analysis().data.variables) <= MOST_VARIABLES else 6
     first, second = (graph.groupby("colour").head(most) for graph in graphs)
     if len(first) + len(second) < sum(map(len, graphs)):
         caption.caption(f"The {most} strongest of each colour are drawn. The scores count all.")
@@ -72,6 +72,10 @@ def show_graphs(
         picture = network.drawing(both, places, legend=legend, scene=scene)
         graph_view.show(picture, key="overlaid", height=height)
         return
+    if len(places) <= SMALL:
+        # Half the width would shrink the labels, so short names move closer together.
+        squeeze = min(1, 0.25 + 0.09 * max(3, *map(len, places)))
+        places = {name: (squeeze * x, y) for name, (x, y) in places.items()}
     for side, (column, graph) in enumerate(zip(st.columns(2), (first, second), strict=True)):
         with column:
             st.markdown(f"**{names[side][0].upper()}{names[side][1:]}**")

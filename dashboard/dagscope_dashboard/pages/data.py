@@ -21,7 +21,7 @@ def show_uploader() -> None:
     def take() -> None:
         if files := [(file.name, file.getvalue()) for file in st.session_state[key]]:
             st.session_state.drags = st.session_state.get("drags", 0) + 1
-            loading.open_uploads(files, st.session_state.pop("add uploads", False))
+            loading.open_uploads(files, st.session_state.get(f"add {key}", False))
 
     st.file_uploader(
         "Your files: one table, or a file for each person, day or condition",
@@ -32,7 +32,7 @@ def show_uploader() -> None:
         f"or a saved analysis. Up to {limits.MAX_BYTES / 1e9:g} GB in all.",
     )
     if loading.in_hand().source.uploads:
-        st.checkbox("Keep the files uploaded so far, and add the next to them", key="add uploads")
+        st.checkbox("Keep the files uploaded so far, and add the next to them", key=f"add {key}")
 
 
 def credit(example: Example) -> str:

@@ -36,10 +36,10 @@ def name_of(result: Result) -> str:
 def choose() -> Rival | None:
     """Draw the controls. Gives nothing while there is nothing to compare with."""
     analysis = state.analysis()
-    # Other variables open on a pin that they share edges with, or else on their reference graph.
+    # Other variables open on a pin that names some of them, or else on their reference graph.
     key = f"rival kind {hash(analysis.data.variables)}"
     if key not in st.session_state:
-        pinned = any(len(within(edges, analysis.data.variables)) for edges in _pins().values())
+        pinned = any(edges["source"].isin(analysis.data.variables).any() for edges in _pins().values())
         st.session_state[key] = PINNED if pinned else METHOD if analysis.reference is None else REFERENCE
     with st.container(horizontal=True, vertical_alignment="bottom"):
         kind = st.segmented_control(
