@@ -24,9 +24,15 @@ def served(log, command=DAGSCOPE, **environment):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
+    # A closed local port as the mirror keeps every server away from the examples' real addresses.
+    offline = {"DAGSCOPE_EXAMPLES_MIRROR": "http://127.0.0.1:9", "DAGSCOPE_EXAMPLES_DIR": str(log.parent)}
     with log.open("w") as output:
         process = subprocess.Popen(
-            [*command, str(port)], stdout=output, stderr=output, cwd=log.parent, env=os.environ | environment
+            [*command, str(port)],
+            stdout=output,
+            stderr=output,
+            cwd=log.parent,
+            env=os.environ | offline | environment,
         )
     try:
         deadline = time.monotonic() + PATIENCE_MS / 1000

@@ -15,9 +15,7 @@ def browser():
 def dashboard(browser, tmp_path_factory):
     """The address of a running dashboard, which must log no crash and no deprecation."""
     log = tmp_path_factory.mktemp("dashboard") / "server.log"
-    # A closed local port as the mirror keeps every test away from the examples' real addresses.
-    offline = {"DAGSCOPE_EXAMPLES_MIRROR": "http://127.0.0.1:9", "DAGSCOPE_EXAMPLES_DIR": str(log.parent)}
-    with served(log, PYTHONWARNINGS="default::DeprecationWarning", **offline) as url:
+    with served(log, PYTHONWARNINGS="default::DeprecationWarning") as url:
         yield url
     logged = log.read_text()
     assert "Traceback" not in logged and "deprecat" not in logged.lower(), logged

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from dagscope.data.findings import DataError
-from dagscope.errors import InputError
+from dagscope.errors import InputError, WorkerError
 from dagscope_dashboard import cache, text
 
 
@@ -28,6 +28,11 @@ def explained(part: str) -> Iterator[None]:
     except DataError as fault:
         st.error(
             text.markdown(fault.finding.text) + " You can correct this on the Data page.",
+            icon=":material/error:",
+        )
+    except WorkerError as failure:
+        st.error(
+            text.markdown(failure) + " Workers are set under Options, in the sidebar.",
             icon=":material/error:",
         )
     except InputError as refusal:

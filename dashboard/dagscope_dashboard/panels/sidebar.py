@@ -62,9 +62,9 @@ def show_lambda() -> None:
         **state.bound("lambda", float(current), lambda lam: state.update(lam=lam)),
     )
     chooser = "the data's choice" if fit.scores is not None else "the default"
-    if analysis.lam is None and fit.scores is not None:
+    if current == fit.default_lambda and fit.scores is not None:
         st.caption(f"Chosen by {OPTIONS['selection'].choices[analysis.settings.selection]}.")
-    elif analysis.lam is not None:
+    elif current != fit.default_lambda:
         label = f"Back to {lambda_label(fit.default_lambda)}, {chooser}"
         st.button(label, icon=":material/undo:", type="tertiary", on_click=lambda: state.update(lam=None))
 
