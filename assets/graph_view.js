@@ -67,7 +67,10 @@ class GraphView {
   }
 
   update(dataSet, items) {
+    // vis would draw at once, twice. The next frame draws anyway.
+    this.network.body.emitter.emit("_blockRedraw");
     if (items.length) dataSet.update(items);
+    this.network.body.emitter.emit("_allowRedraw");
   }
 
   applyOptions() {

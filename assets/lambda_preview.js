@@ -34,7 +34,7 @@ class LambdaPreview {
 
   follow() {
     const frame = this.frame();
-    if (frame) this.view.show(frame, this.send);
+    if (frame && frame.drawing.name !== this.view.drawing.name) this.view.show(frame, this.send);
   }
 
   frame() {

@@ -53,7 +53,9 @@ def bare_streamlit(folder: Path, source: str) -> tuple[str, ...]:
     return (sys.executable, "-m", "streamlit", "run", "page.py", "--server.headless=true", "--server.port")
 
 
-def slider_trip(browser: Browser, folder: Path, command: tuple[str, ...], watched: str) -> float:
+def slider_trip(
+    browser: Browser, folder: Path, command: tuple[str, ...], watched: str, preview: bool = True
+) -> float:
     """The median over 16 clicks, each at a λ that has not been shown before."""
     with served(folder / "log", command) as url:
         page = Tab(browser, url).page
@@ -62,6 +64,8 @@ def slider_trip(browser: Browser, folder: Path, command: tuple[str, ...], watche
             page.locator(".graph-view[data-drawn]") if watched == "graph" else slider.locator("label").first
         )
         target.wait_for()
+        if not preview:
+            target.evaluate("graph => { graph.preview.frame = () => null; }")
         slider.hover()
         page.wait_for_timeout(3000)
         track, times = slider.bounding_box(), []
@@ -98,10 +102,15 @@ def main() -> None:
         .some((host) => host.shadowRoot?.querySelector('[data-drawn]'))"""
     with tempfile.TemporaryDirectory() as name, chromium() as browser:
         folder = Path(name)
+        slider = slider_trip(browser, folder, bare_streamlit(folder, SLIDER_PAGE), "label")
         pairs = {
-            "λ released to graph redrawn; a page with only a slider": (
+            "λ to redrawn graph; a page with only a slider": (
                 slider_trip(browser, folder, DAGSCOPE, "graph"),
-                slider_trip(browser, folder, bare_streamlit(folder, SLIDER_PAGE), "label"),
+                slider,
+            ),
+            "the same, at a stop that was not fetched ahead": (
+                slider_trip(browser, folder, DAGSCOPE, "graph", preview=False),
+                slider,
             ),
             "start to first graph; a page with one plotly chart": (
                 first_picture(browser, folder, DAGSCOPE, graph),

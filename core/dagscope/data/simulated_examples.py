@@ -36,8 +36,9 @@ def hippocampus(days: int = 84, rows: int = 518, seed: int = 0) -> Simulation:
     """Six regions of one brain, scanned daily. Every weight and noise variance changes from day to day."""
     rng = np.random.default_rng(seed)
     graph = np.array([[(cause, effect) in PATHWAYS for effect in REGIONS] for cause in REGIONS])
-    weights = graph * rng.uniform(0.6, 0.9, graph.shape) * rng.uniform(0.6, 1.4, (days, *graph.shape))
-    variances = np.exp(rng.uniform(-1, 1, (days, len(REGIONS))))
+    weights = graph * rng.uniform(0.6, 0.9, graph.shape) * rng.uniform(0.75, 1.25, (days, *graph.shape))
+    # The cortex varies most from day to day, which makes the wrong direction's trend plain to see.
+    variances = np.exp(rng.uniform(-1, 1, (days, len(REGIONS))) * [1.4, 1.4, 1.0, 0.7, 0.8, 0.3])
     names = tuple(f"day {day + 1:02}" for day in range(days))
     dataset = Dataset(REGIONS, names, tuple(draw_rows(weights, variances, rows, rng)))
     # In alphabetical order, the columns do not give the causal order away.

@@ -21,7 +21,7 @@ def show() -> None:
     )
     controls, picture = st.columns([2, 5], gap="large")
     with controls, st.form("timing", border=False):
-        widest = st.slider("Up to this many variables", 400, 3000, 1600, 200)
+        widest = st.slider("Up to this many variables", 400, 3000, 2400, 200)
         workers = st.slider("Workers", 2, max(cores, 4), max(cores, 2))
         solver = st.radio(
             "Solver", list(solvers), format_func=solvers.__getitem__, help="The slides use descent."
