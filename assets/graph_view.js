@@ -159,7 +159,8 @@ class GraphView {
 
   applySelection() {
     // What was picked is explained beneath the graph, which may be past the window's edge.
-    if (this.drawing.selection.length) this.element.scrollIntoView({ block: "nearest", behavior: "smooth" });
+    const behavior = matchMedia("(prefers-reduced-motion: reduce)").matches ? "instant" : "smooth";
+    if (this.drawing.selection.length) this.element.scrollIntoView({ block: "nearest", behavior });
     const names = this.drawing.selection.filter((name) => this.nodes.get(name));
     this.network.selectNodes(names, false);
     if (names.length !== 1) return;

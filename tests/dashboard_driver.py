@@ -7,9 +7,10 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from urllib.parse import urlsplit
 
+from playwright.sync_api import TimeoutError as Timeout
 from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = os.environ.get("DAGSCOPE_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
@@ -67,7 +68,9 @@ class Tab:
     """One browser tab on the dashboard. ``faults`` gathers console errors and requests to other hosts."""
 
     def __init__(self, browser, url, width=1280, height=900, theme="light"):
-        self.page = browser.new_page(viewport={"width": width, "height": height}, color_scheme=theme)
+        self.page = browser.new_page(
+            viewport={"width": width, "height": height}, color_scheme=theme, reduced_motion="reduce"
+        )
         self.page.set_default_timeout(PATIENCE_MS)
         self.faults = []
         self.paused = 0.0  # seconds spent only in making sure that the page was idle
@@ -105,9 +108,15 @@ class Tab:
 
     def choose(self, label, option):
         box = self.page.get_by_role("combobox", name=label)
-        box.click()
-        box.fill(option)
-        self.page.get_by_role("option", name=option, exact=True).click()
+        # The list closes when the page scrolls, as it may just have done to bring the box into view.
+        for _ in range(5):
+            box.click()
+            box.fill(option)
+            with suppress(Timeout):
+                self.page.get_by_role("option", name=option, exact=True).click(timeout=8000)
+                break
+        else:
+            raise AssertionError(f"{label} does not offer {option}")
         return self.settle()
 
     def click(self, name, role="button"):

@@ -64,7 +64,7 @@ def test_today_is_printed_and_written_with_inert_names(run):
     assert written["interval"].iloc[0] == "'=SUM(A4)"
     assert written.iloc[-1, 1:].to_dict() == pytest.approx(report["today"]["total"], abs=0.01)
     assert "Remaining total" in run("partial.csv", "--output", "today.xlsx")[1]
-    assert pd.read_excel("today.xlsx", engine="calamine")["interval"].iloc[0] == "=SUM(A4)"
+    assert pd.read_excel("today.xlsx", engine="openpyxl")["interval"].iloc[0] == "=SUM(A4)"
 
 
 @pytest.mark.parametrize(
