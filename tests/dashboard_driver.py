@@ -77,7 +77,17 @@ class Tab:
         self.page.on("console", self._check_message)
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
         self.page.on("request", self._check_request)
+        self._unanswered_since = None
+        self.page.on("websocket", self._follow)
         self.page.goto(url)
+
+    def _follow(self, socket):
+        socket.on("framesent", lambda _: setattr(self, "_unanswered_since", time.monotonic()))
+        socket.on("framereceived", lambda _: setattr(self, "_unanswered_since", None))
+
+    def _awaits_server(self):
+        """A busy server leaves the page looking idle until it starts the run that was asked for."""
+        return self._unanswered_since is not None and time.monotonic() - self._unanswered_since < 10
 
     def _check_message(self, message):
         if message.type == "error" or "deprecat" in message.text.lower():
@@ -95,7 +105,7 @@ class Tab:
         quiet = 0
         while quiet < 4:
             self.page.wait_for_timeout(100)
-            quiet = quiet + 1 if self.page.locator(idle).count() else 0
+            quiet = quiet + 1 if self.page.locator(idle).count() and not self._awaits_server() else 0
             self.page.wait_for_selector(idle)
         self.paused += 0.4
         crashes = self.page.get_by_test_id("stException").all_inner_texts()
@@ -108,15 +118,17 @@ class Tab:
 
     def choose(self, label, option):
         box = self.page.get_by_role("combobox", name=label)
+        offer = self.page.get_by_role("option", name=option, exact=True)
         # The list closes when the page scrolls, as it may just have done to bring the box into view.
         for _ in range(5):
             box.click()
             box.fill(option)
+            self.page.wait_for_timeout(100)
+            self.paused += 0.1
             with suppress(Timeout):
-                self.page.get_by_role("option", name=option, exact=True).click(timeout=8000)
+                offer.wait_for(timeout=5000)
                 break
-        else:
-            raise AssertionError(f"{label} does not offer {option}")
+        offer.click()
         return self.settle()
 
     def click(self, name, role="button"):
