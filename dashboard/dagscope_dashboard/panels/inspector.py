@@ -80,7 +80,7 @@ def verdict(result: Result, edge: dict) -> str:
     """What the method itself made of the edge, which may rest on more than these two variables."""
     method, arrow = METHODS[result.method], text.edge(edge["source"], edge["target"])
     if method.uses_column_order:
-        return f"{method.label} drew {arrow} because of the order of your columns, not from the data."
+        return f"{method.label} takes its direction from the order of your columns, not from the data."
     said = f"{method.label} drew {arrow}" if edge["directed"] else f"{method.label} left this edge undirected"
     if "margin" not in edge:
         return f"{said}, judging by the whole graph."
