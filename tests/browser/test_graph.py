@@ -43,6 +43,7 @@ def test_it_opens_on_the_strongest_edges_of_the_simulated_call_centre(tab):
 def test_moving_lambda_keeps_the_frame_the_zoom_and_dragged_nodes(tab):
     before, mouse = tab.drawn_edges(), tab.page.mouse
     tab.click("Zoom in")
+    pictures = tab.graph.evaluate("graph => graph.latest.preview.key")
     start, (x, y) = view(tab, "network.getPosition('15:00')"), on_screen(tab, "15:00")
     mouse.move(x, y)
     mouse.down()
@@ -52,6 +53,7 @@ def test_moving_lambda_keeps_the_frame_the_zoom_and_dragged_nodes(tab):
     view(tab.settle(), "network.mark = 'the same frame'")
     arranged = view(tab, picture)
     assert arranged[2]["15:00"] != start
+    assert tab.graph.evaluate("graph => graph.latest.preview.key") != pictures
 
     assert tab.move_lambda(19).drawn_edges() != before
     assert view(tab, picture) == arranged

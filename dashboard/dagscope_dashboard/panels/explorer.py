@@ -42,16 +42,18 @@ def show(result: Result) -> None:
             st.button("Reset layout", type="tertiary", on_click=lambda: state.update(positions={}))
 
     scene = f"{analysis.dataset.fingerprint} {hash(analysis.settings)}"
-    draw = partial(_frame, state.places(), state.selection(), limit, legend, scene)
+    places = state.places()
+    draw = partial(_frame, places, state.selection(), limit, legend, scene)
     preview = None
-    # A typed λ shares its label with a stop, whose picture is another.
     fit = state.fit()
+    # A typed λ shares its label with a stop, whose picture is another.
     if (
         edges is result.edges
         and len(result.order) <= network.MOST_LONE_NODES
         and result.lam in fit.lambdas.tolist()
     ):
-        key = f"{scene} {limit} {state.selection()}"
+        # Edges bend around the nodes, so the pictures depend on where those stand.
+        key = f"{scene} {limit} {state.selection()} {hash(tuple(places.values()))}"
         compute = partial(_frames, fit, result.lam, draw)
         preview = graph_view.Preview(
             key, lambda: cache.cached(("frames", key, analysis.settings), compute, None)
