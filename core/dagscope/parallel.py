@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
 from contextlib import AbstractContextManager, contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from numbers import Integral
 from pathlib import Path
@@ -62,6 +62,18 @@ class Runner:
             raise CancelledError
         if self.progress is not None:
             self.progress(share, activity)
+
+    def stage(self, done: int, count: int, activity: str) -> "Runner":
+        """A runner whose progress fills the next of ``count`` equal parts of this one's."""
+        furthest = 0.0
+
+        def report(share: float, _: str) -> None:
+            # Work that carries on, such as a search for λ, starts its own count again.
+            nonlocal furthest
+            furthest = max(furthest, share)
+            self.report((done + furthest) / count, activity)
+
+        return replace(self, progress=report)
 
     def map(
         self,
@@ -136,6 +148,7 @@ class Runner:
 
 
 DEFAULT_RUNNER = Runner()
+IN_PROCESS = Runner(n_jobs=1)
 
 
 def _run(

@@ -7,10 +7,11 @@ import pytest
 
 from dagscope.cholesky.selection import choose_lambda
 from dagscope.forecast.recent import cosine_basis
-from dagscope.forecast.regressions import IN_PROCESS, cross_validated, smooth_ridge
+from dagscope.forecast.regressions import cross_validated, smooth_ridge
 from dagscope.forecast.running import running_mean
 from dagscope.forecast.simulation import simulate_calls
 from dagscope.forecast.weekdays import _follow, _steps, find_weekdays
+from dagscope.parallel import IN_PROCESS
 
 
 def test_a_running_mean_weighs_only_kept_earlier_rows():

@@ -1,7 +1,7 @@
 """Choosing λ: the grid, cross-validation and BIC."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Generic, Protocol, TypeVar
 
@@ -125,11 +125,7 @@ def fold_rows(size: int, folds: int = FOLDS) -> list[slice]:
 
 def stages(runner: Runner, count: int) -> list[Runner]:
     """Runners whose progress, one after another, fills ``runner``'s once."""
-
-    def stage(done: int) -> Runner:
-        return replace(runner, progress=lambda share, _: runner.report((done + share) / count, "Choosing λ"))
-
-    return [stage(done) for done in range(count)]
+    return [runner.stage(done, count, "Choosing λ") for done in range(count)]
 
 
 def loss(problem: Problem, path: CholeskyPath, rows: Floats, scored: Bools) -> Floats:

@@ -13,7 +13,7 @@ from dagscope.cholesky.path import row_seconds, trace
 from dagscope.cholesky.problem import Problem, Rules, prepare
 from dagscope.cholesky.selection import FOLDS, SCORE_NAMES, Choice, fold_rows, search, stages
 from dagscope.errors import InputError
-from dagscope.parallel import Runner
+from dagscope.parallel import IN_PROCESS, Runner
 
 REFIT_SCORE_NAMES = {key: f"{name} of the refitted graph" for key, name in SCORE_NAMES.items()}
 # Fixed, so that sums come out the same for any number of workers.
@@ -83,7 +83,7 @@ def _count(election: Election, task: tuple[list[int], Floats, int | None]) -> Vo
     batch, lambdas, fold = task
 
     def ballot(domain: int) -> Votes:
-        path = trace(election.problem(domain, fold)[0], lambdas, election.solver, Runner(n_jobs=1))
+        path = trace(election.problem(domain, fold)[0], lambdas, election.solver, IN_PROCESS)
         tally = path.stacked()
         diagonals = tally.indptr[1:] - 1
         with np.errstate(invalid="ignore"):  # Past a failure, the entries mean nothing.

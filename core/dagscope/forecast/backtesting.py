@@ -24,8 +24,7 @@ from dagscope.forecast.forecasters import Split, cscs_forecasts, fit_split
 from dagscope.forecast.names import FORECASTERS, check_forecaster
 from dagscope.forecast.odd_days import oddness
 from dagscope.forecast.ranges import COLUMNS, LEVELS, Outlook, outlook
-from dagscope.forecast.regressions import IN_PROCESS
-from dagscope.parallel import DEFAULT_RUNNER, Runner
+from dagscope.parallel import DEFAULT_RUNNER, IN_PROCESS, Runner
 
 REFIT_EVERY, MOST_DEFAULT_REFITS = 5, 20
 CURVE_POINTS = 6

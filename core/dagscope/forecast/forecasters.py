@@ -1,6 +1,6 @@
 """The forecasters, and fitting them all to one set of training days."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -84,7 +84,7 @@ def fit_split(days: Days, training: int, observed: int, skip_odd: bool, runner: 
     lambdas: dict[str, float] = {}
     failures = {}
     for done, (key, forecaster) in enumerate(FORECASTERS.items()):
-        part = _stage(runner, done, len(FORECASTERS), f"Fitting {forecaster.label}")
+        part = runner.stage(done, len(FORECASTERS), f"Fitting {forecaster.label}")
         part.report(0, "")
         target = adjusted if key.endswith("recent") else plain
         try:
@@ -118,18 +118,6 @@ def cscs_forecasts(split: Split, lambdas: Floats, runner: Runner) -> tuple[Float
     for stop in range(path.solved):
         forecasts[stop] = regressions.predict(regressions.from_path(path, stop), sample, observed, mornings)
     return forecasts, path.failure
-
-
-def _stage(runner: Runner, done: int, count: int, activity: str) -> Runner:
-    furthest = 0.0
-
-    def report(share: float, _: str) -> None:
-        # A search for λ that carries on starts its own count again.
-        nonlocal furthest
-        furthest = max(furthest, share)
-        runner.report((done + furthest) / count, activity)
-
-    return replace(runner, progress=report)
 
 
 def _surprise(mornings: Floats, checked: Bools) -> Floats:

@@ -13,12 +13,11 @@ from dagscope.cholesky.problem import prepare
 from dagscope.cholesky.selection import Choice, choose_lambda, fold_rows, search
 from dagscope.data.checks import is_constant
 from dagscope.forecast.recent import bands, cosine_basis
-from dagscope.parallel import Runner
+from dagscope.parallel import IN_PROCESS, Runner
 
 #: From rows, and how many of their columns are observed, to B.
 Regression = Callable[[Floats, int], Floats]
 # Folds and splits are too small to be worth workers of their own.
-IN_PROCESS = Runner(n_jobs=1)
 
 
 def predict(regression: Regression, training: Floats, observed: int, mornings: Floats) -> Floats:

@@ -21,7 +21,7 @@ from dagscope.data.findings import DataError
 from dagscope.errors import InputError
 from dagscope.graph.result import Result
 from dagscope.order.autocorrelation import effective_sizes
-from dagscope.parallel import Progress, Runner
+from dagscope.parallel import IN_PROCESS, Progress, Runner
 from dagscope.settings import Settings
 
 UNITS = {"domains": "half of the domains", "rows": "half of each domain's rows, in blocks"}
@@ -88,7 +88,7 @@ def stability(
 
     activity = "Learning from resamples"
     started = time.perf_counter()
-    first = _learn(plan, 0, Runner(1, progress=lambda share, _: runner.report(share / resamples, activity)))
+    first = _learn(plan, 0, Runner(1, progress=runner.report).stage(0, resamples, activity))
     seconds = (time.perf_counter() - started) * resamples
     outcomes = [first, *runner.map(_learn, plan, range(1, resamples), activity=activity, seconds=seconds)]
 
@@ -140,9 +140,8 @@ def _half(plan: _Plan, draw: int) -> Dataset:
     return replace(dataset, blocks=tuple(halves), row_labels=None)
 
 
-def _learn(plan: _Plan, draw: int, runner: Runner | None = None) -> Ints | str:
+def _learn(plan: _Plan, draw: int, runner: Runner = IN_PROCESS) -> Ints | str:
     """One half's edges, or why the method refused it."""
-    runner = runner or Runner(1)
     try:
         return _coded(learning.fit(_half(plan, draw), plan.settings, runner).at(plan.lam, runner))
     except InputError as refusal:

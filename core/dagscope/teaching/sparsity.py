@@ -11,7 +11,7 @@ from dagscope.arrays import Floats
 from dagscope.cholesky.path import cholesky_path, cscs_path
 from dagscope.cholesky.problem import ESTIMATORS
 from dagscope.data.findings import counted
-from dagscope.parallel import DEFAULT_RUNNER, Runner
+from dagscope.parallel import DEFAULT_RUNNER, IN_PROCESS, Runner
 
 #: From Khare and Rahman, "Understanding high-dimensional networks for continuous variables using ECL".
 SLIDES_FACTOR = np.array([[2, 0, 0, 0], [0.2, 2, 0, 0], [0.3, 0.3, 2, 0], [0.4, 0.4, 0.4, 2]])
@@ -45,7 +45,7 @@ def rival_paths(variables: int, rows: int, seed: int = 0) -> pd.DataFrame:
     real, root = np.tril(truth, k=-1) != 0, np.linalg.inv(truth)
     points = []
     for method in ESTIMATORS:
-        path = cholesky_path(table, np.geomspace(2, 0.1, 80), estimator=method, runner=Runner(1))
+        path = cholesky_path(table, np.geomspace(2, 0.1, 80), estimator=method, runner=IN_PROCESS)
         for stop in range(path.solved):
             factor = path[stop].toarray()
             found, ratio = np.tril(factor, k=-1) != 0, factor @ root
