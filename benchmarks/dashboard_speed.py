@@ -56,7 +56,7 @@ def bare_streamlit(folder: Path, source: str) -> tuple[str, ...]:
 def slider_trip(
     browser: Browser, folder: Path, command: tuple[str, ...], watched: str, preview: bool = True
 ) -> float:
-    """The median over 16 clicks, each at a λ that has not been shown before."""
+    """The median over clicks on 16 stops. Without ``preview``, the browser holds no picture at a click."""
     with served(folder / "log", command) as url:
         page = Tab(browser, f"{url}/graph" if command is DAGSCOPE else url).page
         slider = page.get_by_test_id("stSidebar").get_by_test_id("stSlider")
@@ -72,6 +72,8 @@ def slider_trip(
         for step in range(16):
             thumb = slider.get_by_test_id("stSliderThumbValue").locator("..").bounding_box()
             y = thumb["y"] + thumb["height"] / 2
+            if not preview:
+                target.evaluate("graph => graph.preview.frames.clear()")
             target.evaluate(STOPWATCH, watched)
             page.mouse.click(track["x"] + track["width"] * (0.1 + 0.05 * (step * 3 % 16)), y)
             times.append(page.evaluate("window.elapsed") / 1000)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 import dagscope_dashboard.preload  # noqa: F401
-from dagscope_dashboard import cache, loading, previews, state
+from dagscope_dashboard import cache, loading, state
 from dagscope_dashboard.panels import failures, keeping, recent, sidebar
 from dagscope_dashboard.panels.failures import explained
 from dagscope_dashboard.resources import ASSETS
@@ -24,7 +24,6 @@ APART_FROM_THE_GRAPH = ("Data", "Forecast")
 
 
 def main() -> None:
-    previews.give_way()
     st.set_page_config("dagscope", (ASSETS / "icon.svg").read_text(), layout="wide")
     st.html(ASSETS / "app.css")
     st.logo((ASSETS / "logo.svg").read_text(), size="large")

@@ -5,7 +5,6 @@ since the server does before it starts.
 """
 
 import secrets
-import threading
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,9 +14,6 @@ import streamlit as st
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
-
-#: The longest that a run of the page is held back for a picture.
-RIGHT_OF_WAY_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -30,7 +26,6 @@ class Preview:
     #: While it stays the same, so do the frames. With None, they hold for one run of the page.
     key: Hashable = None
     token: str = field(default_factory=lambda: secrets.token_hex(16))
-    drawing: threading.Lock = field(default_factory=threading.Lock)
 
 
 _BY_TOKEN: WeakValueDictionary[str, Preview] = WeakValueDictionary()
@@ -44,21 +39,13 @@ def offer(preview: Preview) -> dict[str, Any]:
     return {"address": f"frames/{held.token}", "choices": held.choices}
 
 
-def give_way() -> None:
-    """A click asks for a picture and a run at once. Taking turns in Python, both would end late."""
-    held = st.session_state.get("preview")
-    if held and held.drawing.acquire(timeout=RIGHT_OF_WAY_SECONDS):
-        held.drawing.release()
-
-
 def _answer(request: Request) -> Response:
     preview, choice = _BY_TOKEN.get(request.path_params["token"]), request.path_params["choice"]
     headers = {"Cache-Control": "no-store"}
-    if preview and choice < len(preview.choices):
-        with preview.drawing:
-            if (frame := preview.frame(choice)) is not None:
-                return JSONResponse(frame, headers=headers)
-    return Response(status_code=204, headers=headers)
+    frame = preview.frame(choice) if preview and choice < len(preview.choices) else None
+    if frame is None:
+        return Response(status_code=204, headers=headers)
+    return JSONResponse(frame, headers=headers)
 
 
 ROUTE = Route("/{base:path}frames/{token}/{choice:int}", _answer)
