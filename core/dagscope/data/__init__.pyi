@@ -15,5 +15,7 @@ from .facts import region_facts as region_facts
 from .facts import restless_domains as restless_domains
 from .facts import short_names as short_names
 from .facts import varying_facts as varying_facts
+from .nouns import Noun as Noun
+from .nouns import Nouns as Nouns
 from .simulation import MODELS as MODELS
 from .transforms import TRANSFORMS as TRANSFORMS

@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ import pandas as pd
 from dagscope.base.arrays import Bools, Floats, Ints
 from dagscope.base.errors import InputError
 from dagscope.base.wording import listing
+from dagscope.data.nouns import Nouns
 from dagscope.data.transforms import TRANSFORMS
 
 #: The fact that says whose recording a domain is. Domains of one person are not independent.
@@ -40,6 +41,8 @@ class Dataset:
         What else is known, such as a region's network: a row for each variable, and a column for each fact.
     domain_facts
         The same for each domain, such as its ``PERSON``, group or age.
+    nouns
+        The user's words for variables, rows and domains, which notes and reports use.
     """
 
     variables: tuple[str, ...]
@@ -51,6 +54,7 @@ class Dataset:
     row_numbers: tuple[Ints, ...] | None = None
     variable_facts: pd.DataFrame | None = None
     domain_facts: pd.DataFrame | None = None
+    nouns: Nouns = field(default=Nouns(), metadata={"saved": False})
 
     def __post_init__(self) -> None:
         _require_names(self.variables, "variable")
@@ -119,6 +123,16 @@ class Dataset:
             digest.update(np.ascontiguousarray(block).data)
             digest.update(np.diff(self.numbers_of_rows(e)).tobytes())
         return digest.hexdigest()
+
+    @property
+    def headline(self) -> str:
+        """The data's size in one line."""
+        sizes, nouns = self.sizes, self.nouns
+        text = f"{nouns.variable.counted(len(self.variables))}, {nouns.row.counted(int(sizes.sum()))}"
+        if len(sizes) > 1:
+            each = f"{sizes.min():,} to {sizes.max():,}" if sizes.min() < sizes.max() else f"{sizes.min():,}"
+            text += f" in {nouns.domain.counted(len(sizes))} of {each} {nouns.row.many}"
+        return text if self.transform == "none" else f"{text}, as {TRANSFORMS[self.transform].label}"
 
     @property
     def nbytes(self) -> int:

@@ -11,7 +11,9 @@ from dagscope.base.declared import naming_options
 from dagscope.base.findings import DataError, Finding
 from dagscope.data.calls import Calls
 from dagscope.data.dataset import Dataset
+from dagscope.data.nouns import Nouns
 from dagscope.reading import vocabulary
+from dagscope.reading.nouns import with_nouns
 from dagscope.reading.options import NO_COLUMN, ReadOptions
 from dagscope.reading.parsing.context import Context
 from dagscope.reading.parsing.dates import has_intervals
@@ -102,8 +104,10 @@ def read(source: Any, **options: Any) -> Reading:
     dataset = shaping.dataset()
     if plan.layout in ("counts", "events"):
         numbers = list(shaping.calls.intervals) if shaping.calls else numbers
+    if facts is not None:
+        dataset = replace(dataset, variable_facts=facts.reindex(list(dataset.variables)))
     return Reading(
-        dataset if facts is None else replace(dataset, variable_facts=facts.reindex(list(dataset.variables))),
+        with_nouns(dataset, plan),
         log.findings(corners),
         shaping.unfinished_row,
         plan,
@@ -170,8 +174,11 @@ def _prepared_again(dataset: Dataset, context: Context) -> Reading:
     plan = replace(plan, missing_codes=options.codes_for(columns), censored=bool(options.censored))
     shaping = Shaping(tables, plan, files, replace(context, options=options))
     prepared = shaping.dataset()
+    # Windows, and domains that were joined, are no longer people or sessions.
+    has_same_domains = set(prepared.domains) <= set(dataset.domains)
     prepared = replace(
         prepared,
+        nouns=dataset.nouns if has_same_domains else replace(dataset.nouns, domain=Nouns.domain),
         transform=dataset.transform if options.transform == "none" else options.transform,
         variable_facts=None if facts is None else facts.rename(renamed).reindex(list(prepared.variables)),
     )

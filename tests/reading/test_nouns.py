@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dagscope.analysis import nouns_of
 from dagscope.reading import read
 
 
@@ -13,8 +12,7 @@ def numbers(seed, rows=40):
 
 
 def words_for(source):
-    reading = read(source)
-    nouns = nouns_of(reading.dataset, reading.plan)
+    nouns = read(source).dataset.nouns
     return nouns.variable.many, nouns.domain.many
 
 
