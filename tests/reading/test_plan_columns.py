@@ -109,7 +109,7 @@ class TestColumns:
 
     def test_a_table_of_words_is_refused_under_its_own_names(self):
         with pytest.raises(InputError, match=r"no column of numbers.*“a”"):
-            read(upload(answers(0, 2).replace({0: "agree", 1: "neither", 2: "disagree"}), index=True))
+            read(upload(answers(0, 2).replace({0: "red", 1: "green", 2: "blue"}), index=True))
 
     @pytest.mark.parametrize(("years", "role"), [(4, "label"), (15, "domain")])
     def test_a_panels_units_are_no_variable_under_any_name(self, years, role):
@@ -117,6 +117,32 @@ class TestColumns:
         table = signals(len(keys)).set_axis(keys.set_names(["firm", "year"])).reset_index()
         reading = read(upload(table, index=True))
         assert (reading.dataset.variables, roles(reading)["firm"]) == (("ERC", "CA1", "Sub"), role)
+
+    @pytest.mark.parametrize("order", [["firm", "year"], ["year", "firm"]])
+    @pytest.mark.parametrize("firms", [[3, 8, 11, 40, 41], [*"vwxyz"]])
+    @pytest.mark.parametrize("first_years", [[1998], [2001, 2002, 2003], [2019, 2020, 2021]])
+    def test_a_short_unit_does_not_pool_a_panel(self, order, firms, first_years):
+        years = [first_years, *(range(2000 + k, 2020) for k in range(4))]
+        keys = pd.DataFrame({"year": years, "firm": firms}).explode("year", ignore_index=True)
+        table = keys.join(signals(len(keys))).sort_values(order)
+        dataset = read(upload(table, index=True)).dataset
+        assert dataset.variables == ("ERC", "CA1", "Sub")
+        assert_allclose(dataset.blocks[dataset.domains.index(str(firms[-1]))], signals(len(keys))[-17:])
+
+    @pytest.mark.parametrize(
+        ("name", "labels", "domains"),
+        [
+            ("tumour", ["benign", "malignant"], 1),
+            ("choice", ["bus", "car", "rail"], 1),
+            ("sex", ["female", "male"], 2),
+            ("reagent", ["pma", "akt", "ly"], 3),
+        ],
+    )
+    def test_mingled_words_that_may_be_an_outcome_are_only_suggested(self, name, labels, domains):
+        file = upload(signals(120).assign(**{name: np.random.default_rng(0).choice(labels, 120)}))
+        reading = read(file)
+        assert len(reading.dataset.domains) == domains
+        assert any(f"“{name}”" in note and "the domains" in note for note in reading.notes)
 
     def test_a_surveys_region_does_not_make_it_long(self):
         table = signals(120, ["income"]).assign(region=["north"] * 80 + ["south", "east"] * 20)

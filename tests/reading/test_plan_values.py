@@ -94,6 +94,31 @@ class TestSurveys:
         table.loc[5, "b"] = 99
         assert_array_equal(read(upload(table)).dataset.blocks, [table.drop(index=5)])
 
+    @pytest.mark.parametrize(
+        "steps",
+        [
+            "Strongly disagree|Disagree|Neither agree nor disagree|Agree|Strongly Agree",
+            "Strongly disagree|Somewhat disagree|Neutral|Somewhat agree|Strongly agree",
+            "never|rarely|sometimes|often|always",
+            "1. Poor|2. Fair|3. Good|4. Very good|5. Excellent",
+            "1 - Calm|2|3|4|5 - Furious",
+        ],
+    )
+    def test_ratings_in_words_have_one_number_in_every_column_and_file(self, steps):
+        numbers = [answers().assign(b=answers(3, 5).b), answers(2, 4)]
+        words = [table.replace(dict(enumerate(steps.split("|"), 1))) for table in numbers]
+        words[0].loc[70, "a"] = "Don’t know"
+        reading = read([upload(table, f"wave{k}.csv") for k, table in enumerate(words)])
+        assert_array_equal(reading.dataset.blocks[0], numbers[0].drop(index=70))
+        assert_array_equal(reading.dataset.blocks[1], numbers[1])
+        assert any(note.startswith("The answers in “a”, “b” and “c”") for note in reading.notes)
+
+    def test_numbered_categories_are_no_rating_and_a_rating_can_give_the_domains(self):
+        status = answers(1, 3).a.map({1: "1 Single", 2: "2 Married", 3: "3 Widowed"})
+        file = upload(signals(120).assign(status=status, health=["good", "poor"] * 60))
+        assert read(file).dataset.variables == ("ERC", "CA1", "Sub", "health")
+        assert read(file, domain="health").dataset.domains == ("good", "poor")
+
     def test_stata_tells_its_kinds_of_missing_apart(self):
         table = coded(answers().astype(object), ".a", ".d")
         assert_array_equal(read(upload(table)).dataset.blocks, [answers().drop(index=[3, 4, 50, 51])])

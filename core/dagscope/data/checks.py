@@ -25,6 +25,10 @@ NARROWEST_BAND, EMPTY_BAND = 0.1, 1e-3
 MOST_SUMS, AFFORDABLE = 8, 3e9
 
 
+def require_two_variables(dataset: Dataset) -> None:
+    _refuse(_single_variable(dataset))
+
+
 def require_varying(dataset: Dataset) -> None:
     """Refuse a domain of one row, or a column that is constant in any domain."""
     _refuse(_constant_columns(dataset))
@@ -67,11 +71,7 @@ def _is_standardised(block: Floats) -> bool:
 
 def problems(dataset: Dataset) -> list[Finding]:
     """All that would stop some method, without running it. What stops the default one is a warning."""
-    stopping, width = list(_constant_columns(dataset)), len(dataset.variables)
-    if width < 2:
-        stopping.append(
-            Finding("There is only one variable, and a graph needs two. Give each its own column.")
-        )
+    stopping, width = [*_constant_columns(dataset), *_single_variable(dataset)], len(dataset.variables)
     filtered: list[Finding] = []
     if width <= WIDEST_SEARCHED:
         # A total is there in every domain, so large data is checked in as many as take a moment.
@@ -90,6 +90,14 @@ def problems(dataset: Dataset) -> list[Finding]:
         (Remedy("name a column of domains", domain=...), Remedy("cut it into windows", windows=...)),
     )
     return [one_domain, *found]
+
+
+def _single_variable(dataset: Dataset) -> Iterator[Finding]:
+    if len(dataset.variables) < 2:
+        yield Finding(
+            f"There is only one variable, “{dataset.variables[0]}”, and a graph needs two. "
+            "Give each its own column of numbers."
+        )
 
 
 def _repeated_domains(dataset: Dataset) -> Iterator[Finding]:

@@ -53,6 +53,11 @@ PERIOD = _numbered("block|trial|day")
 #: The names that give domains however few rows each has, the likeliest first.
 DOMAIN_KINDS = (_numbered("domain"), PERSON, SESSION, SETTING, RUN, TASK, GROUP)
 DOMAIN = _either(*DOMAIN_KINDS)
+#: What no measurement changes, and what the measurements may have brought about.
+BACKGROUND = _containing(
+    r"sex|gender|race|ethn\w*|species|country|nation|state|region|city|school|treat\w*|arm|stimul\w*"
+)
+OUTCOME = _containing(r"outcome|result|response|answers?|choice|chosen|decision|vote|target|depvar|y")
 #: Such a column keeps its spelling: 007 stays 007, and a condition may be called None.
 LABEL = _either(DOMAIN, PERIOD)
 #: Where one of these changes, a new recording begins.

@@ -16,6 +16,7 @@ from dagscope.base.findings import DataError, Log, Rank, Remedy
 from dagscope.base.wording import listing
 from dagscope.reading import vocabulary
 from dagscope.reading.options import ReadOptions
+from dagscope.reading.parsing.answers import YES_OR_NO
 from dagscope.reading.table import Cells, Table, numbered
 
 MISSING = re.compile(
@@ -51,10 +52,6 @@ _GRAMMARS = {".": _grammar(".", ","), ",": _grammar(",", ".")}
 _SURELY_POINTED = re.compile(r"-?(?:0\.\d+|\d+\.(?:\d\d?|\d{4,}))", re.ASCII)
 _UNIT = re.compile(r" ?[%$€£¥] ?")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
-ANSWERS = {
-    **dict.fromkeys(("yes", "y", "true", "t", "ja", "wahr", "oui", "vrai", "sí", "si"), 1.0),
-    **dict.fromkeys(("no", "n", "false", "f", "nein", "falsch", "non", "faux"), 0.0),
-}
 _NEGATIVE = re.compile(r"\((.+)\)|(.+)-")
 
 
@@ -195,9 +192,9 @@ def _answers(texts: list[str | None]) -> list[float] | None:
     """Yes as 1 and no as 0, if the column has both, and nothing else but missing cells."""
     numbers = []
     for text in texts:
-        if (folded := (text or "").casefold()) not in ANSWERS and not MISSING.fullmatch(folded):
+        if (folded := (text or "").casefold()) not in YES_OR_NO and not MISSING.fullmatch(folded):
             return None
-        numbers.append(ANSWERS.get(folded, math.nan))
+        numbers.append(YES_OR_NO.get(folded, math.nan))
     return numbers if {0, 1} <= set(numbers) else None
 
 

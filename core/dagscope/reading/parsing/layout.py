@@ -12,7 +12,8 @@ from dagscope.base.findings import DataError, Log, Rank, Remedy
 from dagscope.base.wording import counted
 from dagscope.reading import vocabulary
 from dagscope.reading.options import ReadOptions
-from dagscope.reading.parsing.cells import ANSWERS, kind, readings
+from dagscope.reading.parsing.answers import is_answer
+from dagscope.reading.parsing.cells import kind, readings
 
 Row = list[str]
 
@@ -143,8 +144,8 @@ def _column_kinds(sample: Sequence[Row], width: int) -> dict[int, str]:
 
 
 def _kind_in(cell: str, column_kind: str) -> str:
-    """“Y” and “no” are values in a column of such answers. Anywhere else they may be names."""
-    return "answer" if column_kind == "answer" and cell.strip().casefold() in ANSWERS else kind(cell)
+    """“Y”, “no” and “often” are values in a column of such answers. Anywhere else they may be names."""
+    return "answer" if column_kind == "answer" and is_answer(cell) else kind(cell)
 
 
 def _found_and_wanted(row: Row, kinds: dict[int, str]) -> list[tuple[str, str]]:

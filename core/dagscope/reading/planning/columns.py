@@ -14,14 +14,13 @@ from dagscope.reading.plan import CHOSEN, Plan, PlannedColumn
 from dagscope.reading.planning.counts import counts_by_time
 from dagscope.reading.planning.domains import choose_domains
 from dagscope.reading.planning.draft import Draft
-from dagscope.reading.planning.evidence import Column
+from dagscope.reading.planning.evidence import NEAR_THE_EDGE, Column
 from dagscope.reading.planning.layouts import choose_layout
+from dagscope.reading.planning.ratings import number_ratings
 from dagscope.reading.shaping.names import require_known
 from dagscope.reading.table import LARGEST, Table
 
 DATES, UNCHOSEN = "the rows' dates or times", "not among the chosen variables"
-#: A panel's keys are looked for among its first columns.
-NEAR_THE_EDGE = 12
 
 
 def _groups_rows(column: Column) -> bool:
@@ -31,15 +30,6 @@ def _groups_rows(column: Column) -> bool:
         return column.repeats
     is_key = name in vocabulary.PERIOD or name in vocabulary.IDENTIFIER or name in column.first.not_measured
     return is_key and column.repeats and 2 * column.stretches <= len(column.codes)
-
-
-def _numbers_units(column: Column) -> bool:
-    """In a file of the same years or visits for each unit, whatever the units are called."""
-    table = column.first
-    if table.from_python or column.name in vocabulary.CLOCK or not column.repeats:
-        return False
-    clocks = [Column(name, [table]) for name in table.columns[:NEAR_THE_EDGE] if name in vocabulary.CLOCK]
-    return any(clock.repeats and column.starts_again_with(table.column(clock.name)) for clock in clocks)
 
 
 def _counts_rows(column: Column) -> bool:
@@ -73,7 +63,7 @@ RULES = (
     Rule("ignored", "further dates or times", lambda column: column.is_timed),
     Rule("ignored", "the survey tool's records", _records_response),
     Rule("label", "labels", _groups_rows),
-    Rule("label", "labels", _numbers_units),
+    Rule("label", "labels", lambda column: not column.first.from_python and column.names_units),
     Rule("ignored", "text", lambda column: column.is_text),
     Rule("counter", "row numbers or times", _counts_rows),
     Rule("ignored", "not a measurement", lambda column: column.name in column.first.not_measured),
@@ -84,6 +74,7 @@ def plan_columns(tables: list[Table], options: ReadOptions, log: Log, are_calls:
     """The layout and the roles. Dates become the tables' row labels on the way."""
     draft = Draft(tables, options, log)
     _follow_options(draft)
+    number_ratings(draft)
     doubtful = [name for name in _doubtful(tables) if draft.is_open(name)]
     for table in tables:
         for name in label_rows(table, doubtful, draft.chosen("time"), options, log):
@@ -139,6 +130,8 @@ def _doubtful(tables: list[Table]) -> list[str]:
         steps = np.diff(table.values[:6].clip(-LARGEST, LARGEST), axis=0)
         odd = np.isclose(steps, steps[:1], 1e-3, 0).all(axis=0) | np.isnan(table.values[0])
         odd[:2] = True
+        if any(name in vocabulary.CLOCK for name in table.columns[:NEAR_THE_EDGE]):
+            odd[:NEAR_THE_EDGE] = True
         for name, is_odd in zip(table.columns, odd.tolist(), strict=True):
             if is_odd or name in table.texts or name in table.not_measured or name in vocabulary.TELLING:
                 doubtful[name] = None

@@ -10,12 +10,10 @@ from dagscope.base import limits
 from dagscope.base.findings import Remedy
 from dagscope.reading import vocabulary
 from dagscope.reading.planning.draft import Draft
-from dagscope.reading.planning.evidence import FEWEST_ROWS, Column
+from dagscope.reading.planning.evidence import FEWEST_ROWS, FEWEST_UNNAMED, Column
 
 _WEEKDAY = re.compile(r"(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?", re.IGNORECASE)
 MOST_SUGGESTED = 3
-#: Two values in runs are as likely a treatment's 0 and 1 as two recordings.
-FEWEST_UNNAMED = 3
 
 
 def choose_domains(draft: Draft, layout: str) -> None:
@@ -65,10 +63,17 @@ def _likelihood(column: Column) -> tuple[bool, int, bool]:
 
 
 def _parts_recordings(column: Column) -> bool:
-    """A name such as “subject” is enough. Under any other, each label must have the rows for a fit."""
+    """A name such as “subject” is enough. Under any other, the labels must have the rows for a fit.
+
+    They must also be no outcome: splitting by an effect ties its causes to each other.
+    """
     if column.is_text and all(_WEEKDAY.fullmatch(str(cell)) for cell in column.first.cells(column.name)[:50]):
         return False
-    return column.name in vocabulary.DOMAIN or column.has_long_groups
+    if column.name in vocabulary.DOMAIN:
+        return True
+    if column.name in vocabulary.OUTCOME or not column.has_long_groups:
+        return False
+    return column.is_by_design or column.name in vocabulary.BACKGROUND or _is_unlike_a_measurement(column)
 
 
 def _parts_queues(column: Column) -> bool:
@@ -95,10 +100,7 @@ def _numbered_recordings(draft: Draft) -> list[Column]:
     return [
         column
         for column in columns
-        if column.repeats
-        and _divides(column)
-        and column.has_long_groups
-        and (column.is_in_runs or column.takes_turns)
+        if column.repeats and _divides(column) and column.is_by_design and column.has_long_groups
     ]
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dagscope.base.arrays import Floats, Ints
+from dagscope.reading import vocabulary
 from dagscope.reading.parsing.cells import CLOCK, STAMP
 from dagscope.reading.parsing.dates import holds
 from dagscope.reading.table import Table, combined
@@ -15,6 +16,13 @@ from dagscope.reading.table import Table, combined
 MOSTLY = 0.9
 #: A domain needs at least this many rows, whatever the table's width, to be taken on a guess.
 FEWEST_ROWS = 10
+#: The share of the rows that must be in such domains. A study's units join late and leave early, but
+#: labels that mingle may only have a few strays.
+LONG_BY_DESIGN, LONG_IF_MINGLED = 2 / 3, 0.98
+#: Two values in runs are as likely a treatment's 0 and 1 as two recordings.
+FEWEST_UNNAMED = 3
+#: A panel's keys are looked for among its first columns.
+NEAR_THE_EDGE = 12
 
 
 @dataclass
@@ -47,7 +55,10 @@ class Column:
 
     @cached_property
     def is_whole(self) -> bool:
-        return not self.is_text and not any((numbers % 1).any() for numbers in self.series)
+        # The first rows settle nearly every column of measurements, which spares a pass over it.
+        if self.is_text or (np.modf(self.first.column(self.name)[:FEWEST_ROWS])[0] > 0).any():
+            return False
+        return not any((numbers % 1).any() for numbers in self.series)
 
     @property
     def is_timed(self) -> bool:
@@ -70,12 +81,9 @@ class Column:
     @property
     def repeats(self) -> bool:
         """As labels do. Whole numbers need more of it than words, since measurements can be whole too."""
-        rows = len(self.codes)
-        return (
-            0 < 2 * len(self.sizes) <= rows
-            if self.is_text
-            else self.is_whole and 0 < 3 * len(self.sizes) <= rows
-        )
+        if not (self.is_text or self.is_whole):
+            return False
+        return 0 < (2 if self.is_text else 3) * len(self.sizes) <= len(self.codes)
 
     def varies_within(self, groups: Ints) -> bool:
         """Whether some group of rows, numbered from 0, has more than one of its values."""
@@ -95,17 +103,33 @@ class Column:
         """The labels come round in one order, again and again."""
         return bool((self.codes == np.arange(len(self.codes)) % len(self.sizes)).all())
 
-    def starts_again_with(self, clock: Floats) -> bool:
-        """As a firm's or an animal's number does: it takes a new value just where the clock goes back."""
-        changes = np.diff(self.codes) != 0
-        return self.is_in_runs and changes.sum() > 1 and np.array_equal(changes, np.diff(clock) < 0)
+    @cached_property
+    def names_units(self) -> bool:
+        """As a panel's firms or animals do: with a column such as the year, it tells all rows apart."""
+        if self.name in vocabulary.CLOCK or not self.repeats or len(self.sizes) < FEWEST_UNNAMED:
+            return False
+        rows, first = len(self.codes), self.first
+        names = [name for name in first.columns[:NEAR_THE_EDGE] if name in vocabulary.CLOCK]
+        clocks = [Column(name, [first]) for name in names if name not in vocabulary.IDENTIFIER]
+        return any(
+            clock.repeats
+            # A measurement may also differ within each year, but it leaves most of their grid empty.
+            and (self.is_in_runs or 2 * rows > len(self.sizes) * len(clock.sizes))
+            and combined([self.codes, clock.codes], rows).max() == rows - 1
+            for clock in clocks
+        )
+
+    @property
+    def is_by_design(self) -> bool:
+        """Its labels follow the plan of a study, and do not come as they happened to fall."""
+        return self.is_in_runs or self.takes_turns or self.names_units
 
     @property
     def has_long_groups(self) -> bool:
-        """Every row has a label, and each label has the rows for a regression on all columns."""
-        return bool(
-            (self.codes >= 0).all() and self.sizes.min() >= max(FEWEST_ROWS, len(self.first.columns) + 2)
-        )
+        """Several labels have the rows for a regression on all columns, and most rows are theirs."""
+        long = self.sizes[self.sizes >= max(FEWEST_ROWS, len(self.first.columns) + 2)]
+        share = LONG_BY_DESIGN if self.is_by_design else LONG_IF_MINGLED
+        return len(long) > 1 and bool(long.sum() > share * len(self.codes))
 
     @property
     def keeps_order(self) -> bool:
