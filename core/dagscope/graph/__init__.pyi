@@ -3,6 +3,7 @@ from .edges import MARKS as MARKS
 from .edges import EdgeKey as EdgeKey
 from .edges import Kind as Kind
 from .edges import completed as completed
+from .edges import edge_ends as edge_ends
 from .edges import edge_keys as edge_keys
 from .edges import edge_label as edge_label
 from .edges import edge_labels as edge_labels

@@ -1,6 +1,6 @@
 """Edges: their kinds, the key that tells them apart, and the table that holds them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from dagscope.base.arrays import Ints
 from dagscope.base.errors import InputError
-from dagscope.data.dataset import Dataset
+from dagscope.data.dataset import Dataset, positions
 
 
 class Kind(StrEnum):
@@ -62,6 +63,12 @@ def edge_keys(edges: pd.DataFrame) -> list[EdgeKey]:
     return list(map(EdgeKey, *(edges[column].tolist() for column in KEY)))
 
 
+def edge_ends(edges: pd.DataFrame, variables: Sequence[str]) -> tuple[Ints, Ints]:
+    """The positions among ``variables`` of the sources, and of the targets."""
+    sources, targets = (positions(edges[end].tolist(), variables) for end in ("source", "target"))
+    return np.array(sources, dtype=np.int64), np.array(targets, dtype=np.int64)
+
+
 def edge_label(source: str, target: str, kind: str = Kind.DIRECTED, lag: int = 0) -> str:
     label = f"{source} {MARKS[Kind(kind)]} {target}"
     return f"{label} (lag {lag})" if lag else label
@@ -103,7 +110,13 @@ def edge_table(
             **details,
         }
     )
-    return table.take(np.argsort(-np.abs(strengths), kind="stable")).reset_index(drop=True)
+    return strongest_first(table)
+
+
+def strongest_first(edges: pd.DataFrame) -> pd.DataFrame:
+    """Edges of equal strength stay in their order."""
+    order = np.argsort(-np.abs(edges["strength"].to_numpy()), kind="stable")
+    return edges.take(order).reset_index(drop=True)
 
 
 def arrows_where(directed: ArrayLike) -> np.ndarray:

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from dagscope.base.arrays import Bools, Floats, Ints
-from dagscope.data.dataset import Dataset, positions
-from dagscope.graph.edges import KEY, Kind
+from dagscope.data.dataset import Dataset
+from dagscope.graph.edges import KEY, Kind, edge_ends
 from dagscope.graph.hidden import without_causes
 from dagscope.stats.autocorrelation import effective_sizes
 from dagscope.stats.differences import inflation
@@ -95,9 +95,7 @@ def domain_parameters(result: "Result") -> DomainParameters:
 def _columns(result: "Result") -> tuple[Ints, Ints, Ints, Bools]:
     """Each edge's source and target by position, its lag, and whether it is a hidden cause."""
     edges = result.edges
-    sources, targets = (
-        np.array(positions(edges[end], result.variables), int) for end in ("source", "target")
-    )
+    sources, targets = edge_ends(edges, result.variables)
     return sources, targets, edges["lag"].to_numpy(), (edges["kind"] == Kind.HIDDEN_CAUSE).to_numpy()
 
 

@@ -17,7 +17,7 @@ from dagscope.graph.knowledge import Knowledge
 from dagscope.graph.result import Result
 from dagscope.methods.pic.moments import FEWEST_ROWS, MOST_VARIABLES
 from dagscope.methods.replication.halves import Half
-from dagscope.methods.replication.relearning import Drawn, Relearnable, Relearner
+from dagscope.methods.replication.relearning import LAG, SOURCE, Drawn, Relearnable, Relearner
 from dagscope.methods.settings import Settings
 
 Fitter = Callable[[Dataset, Settings, Runner], Fit]
@@ -25,9 +25,9 @@ Fitter = Callable[[Dataset, Settings, Runner], Fit]
 
 def with_lags(fitter: Fitter, dataset: Dataset, settings: Settings, runner: Runner) -> Fit:
     """The fitter's own fit if the settings ask for no lags."""
-    return (
-        LaggedFit(fitter, dataset, settings, runner) if settings.lags else fitter(dataset, settings, runner)
-    )
+    if settings.lags:
+        return LaggedFit(fitter, dataset, settings, runner)
+    return fitter(dataset, settings, runner)
 
 
 class LaggedFit(Fit):
@@ -105,7 +105,7 @@ class _LaggedRelearner(Relearner):
     def learn(self, half: Half, lambdas: Sequence[float | None], runner: Runner) -> list[Drawn]:
         graphs = [graph.copy() for graph in self.inner.learn(half, lambdas, runner)]
         for graph in graphs:
-            graph[:, 2], graph[:, 0] = np.divmod(graph[:, 0], len(self.dataset.variables))
+            graph[:, LAG], graph[:, SOURCE] = np.divmod(graph[:, SOURCE], len(self.dataset.variables))
         return graphs
 
 

@@ -41,6 +41,11 @@ class Problem:
         moments = replace(moments, covariances=moments.among(columns))
         return cls(dataset, columns, variables, moments, Constraints.of(settings.knowledge, variables))
 
+    def pooled_rows(self) -> Floats:
+        """The rows of all domains, each domain centred, in pooled deviations."""
+        rows = np.vstack([block - block.mean(axis=0) for block in self.dataset.blocks])
+        return (rows / self.dataset.pooled_deviation)[:, self.columns]
+
     def names(self, order: Sequence[int]) -> list[str]:
         return [self.variables[j] for j in order]
 

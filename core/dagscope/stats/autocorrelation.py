@@ -4,6 +4,7 @@ import numpy as np
 
 from dagscope.base.arrays import Bools, Floats, Ints
 from dagscope.data.dataset import Dataset
+from dagscope.stats.scaling import standardised
 
 #: A lag-1 autocorrelation below this would take under 2% off a domain's size.
 _NEGLIGIBLE = 0.1
@@ -70,10 +71,10 @@ def _lag_one_beyond_trend(block: Floats, follows: Bools) -> Floats:
 
     Sorting leaves a trend in every column that depends on the key, but only independent noise around it.
     """
-    keys, columns = monotone(block), _standardised(block)
+    keys, columns = monotone(block), standardised(block)
     trend = np.vander(np.linspace(-1, 1, len(block)), 4)
     basis = np.linalg.qr(np.hstack([trend, columns[:, keys][:, :2]]))[0]
-    noise = _standardised(columns - basis @ (basis.T @ columns))
+    noise = standardised(columns - basis @ (basis.T @ columns))
     # Taking out a trend makes even independent rows alternate a little.
     lag_one = np.einsum("ij,ij->j", noise[1:][follows], noise[:-1][follows]) + basis.shape[1] * follows.mean()
     return np.where(keys, 0.0, lag_one)
@@ -86,7 +87,7 @@ def _redundancy(block: Floats, numbers: Ints, pooled: bool) -> Floats:
     # Rows that were left out are zeros. Beyond the longest lag, a gap's length makes no difference.
     places = np.concatenate([[0], np.cumsum(np.minimum(np.diff(numbers), lags + 1))])
     series = np.zeros((block.shape[1] + 1, 1 << int(places[-1] + 1 + lags).bit_length()))
-    series[:-1, places], series[-1, places] = _standardised(block).T, 1.0
+    series[:-1, places], series[-1, places] = standardised(block).T, 1.0
     products = np.fft.irfft(np.abs(np.fft.rfft(series)) ** 2)[:, 1 : lags + 1] / rows
     correlations, overlap = products[:-1], np.maximum(products[-1], 1 / rows)
     totals = 1 + 2 * correlations**2 @ (1 / overlap)
@@ -95,9 +96,3 @@ def _redundancy(block: Floats, numbers: Ints, pooled: bool) -> Floats:
     # Sampling noise adds a share 1/n of the whole sum at each lag beyond the series' memory.
     observed = np.count_nonzero(np.round(products[-1] * rows))
     return np.maximum(totals / (1 + 2 * np.maximum(observed - totals + 1, 0) / rows), 1.0)
-
-
-def _standardised(block: Floats) -> Floats:
-    centred = block - block.mean(axis=0)
-    deviation = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(block))
-    return centred / np.where(deviation > 0, deviation, 1.0)

@@ -1,16 +1,17 @@
 """The series from which loops are fitted, and the instruments that tell a loop's two directions apart."""
 
+import math
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
-from scipy.special import ndtri
 
 from dagscope.base.arrays import Bools, Floats, Ints
 from dagscope.data.dataset import Dataset
 from dagscope.stats.measurement_noise import MeasurementNoise
+from dagscope.stats.scaling import domain_means, normal_scores
 
 #: Autocorrelations are summed this far, unless the first two are too small to take 1% off the rows.
 _LONGEST_MEMORY, _NO_MEMORY = 40, 0.05
@@ -91,7 +92,7 @@ class Series:
     @cached_property
     def _squares(self) -> Floats:
         squares = self.columns**2
-        return squares - self._domain_means(squares)
+        return squares - domain_means(squares, self.starts)
 
     def straightened(self, bend: float) -> tuple[Floats, Floats]:
         """The columns with a saturation undone, and the variances of their measurement noise."""
@@ -103,9 +104,9 @@ class Series:
     def rescalings(self, bend: float, column: int) -> list["Series"]:
         """Straightened, with one column free to bend further: as it is, and made normal by its ranks."""
         columns, noise = self.straightened(bend)
-        normal, rows = columns.copy(), columns.shape[1]
-        normal[column, np.argsort(columns[column])] = ndtri((np.arange(rows) + 0.5) / rows)
-        normal -= self._domain_means(normal)
+        normal = columns.copy()
+        normal[column] = normal_scores(columns[column])
+        normal -= domain_means(normal, self.starts)
         return [replace(self, columns=one, noise=noise, bent_column=column) for one in (columns, normal)]
 
     def made_normal(self) -> "Series":
@@ -113,14 +114,8 @@ class Series:
         normal = np.empty_like(self.columns)
         for rows in self.domain_rows:
             block = self.columns[:, rows]
-            scores = ndtri((block.argsort(axis=1).argsort(axis=1) + 0.5) / block.shape[1])
-            normal[:, rows] = scores * block.std(axis=1, keepdims=True)
+            normal[:, rows] = normal_scores(block) * block.std(axis=1, keepdims=True)
         return replace(self, columns=normal)
-
-    def _domain_means(self, values: Floats) -> Floats:
-        """In each row, the mean of that row's domain."""
-        lengths = np.diff(self.starts)
-        return np.repeat(np.add.reduceat(values, self.starts[:-1], axis=1) / lengths, lengths, axis=1)
 
     def instruments(self, residuals: Floats) -> Floats:
         """A function of each standardised residual with mean 0 and mean slope 0.
@@ -130,7 +125,7 @@ class Series:
         """
         squares = residuals * residuals
         if self.instrument is Instrument.CHANGES:
-            precision = 1 / (self._domain_means(squares) + 1e-6)
+            precision = 1 / (domain_means(squares, self.starts) + 1e-6)
             return residuals * (precision - precision.mean(axis=1, keepdims=True))
         root = np.sqrt(1 + squares)
         if self.instrument is Instrument.SKEW:
@@ -141,7 +136,7 @@ class Series:
 
     def within_domains(self, residuals: Floats) -> Floats:
         """Standardised in each domain."""
-        return residuals / np.sqrt(self._domain_means(residuals**2) + 1e-12)
+        return residuals / np.sqrt(domain_means(residuals**2, self.starts) + 1e-12)
 
     def sized(self, residuals: Floats) -> "Series":
         """With ``sizes`` by Bartlett's formula, from these standardised residuals."""
@@ -157,9 +152,8 @@ class Series:
         Shape comes first, since changing noise is an instrument only where the weights never change.
         """
         # Sorted by their shape, the same ones are taken whatever the order of the columns.
-        residuals = residuals[
-            np.argsort(np.abs(residuals).mean(axis=1))[:: max(len(residuals) // _SAMPLED, 1)]
-        ]
+        by_shape = np.argsort(np.abs(residuals).mean(axis=1))
+        residuals = residuals[by_shape[:: max(len(residuals) // _SAMPLED, 1)]]
         options = [replace(self, instrument=instrument).sized(residuals) for instrument in Instrument]
         told = np.array([option._told(residuals) for option in options])
         best = told[:2].argmax() if told[:2].max() >= _LEAST_TOLD else told.argmax()
@@ -176,12 +170,10 @@ class Series:
 
     def thinned(self, most_rows: int) -> "Series":
         """Every so many rows of each domain. Call it before ``tuned``."""
-        step = -(-self.columns.shape[1] // most_rows)
-        return (
-            self
-            if step == 1
-            else self._of_blocks([self.columns[:, rows][:, ::step] for rows in self.domain_rows])
-        )
+        step = math.ceil(self.columns.shape[1] / most_rows)
+        if step == 1:
+            return self
+        return self._of_blocks([self.columns[:, rows][:, ::step] for rows in self.domain_rows])
 
     def domain(self, domain: int) -> "Series":
         """One domain's rows, on the same scale."""

@@ -15,7 +15,7 @@ from dagscope.data.dataset import Dataset
 from dagscope.data.simulation import simulate
 from dagscope.graph.knowledge import Knowledge
 from dagscope.inference.comparison import compare
-from dagscope.methods.pic.fit import fit
+from dagscope.methods.pic.fit import PicFit
 from dagscope.methods.settings import Settings
 
 PIC = Settings("pic")
@@ -28,7 +28,7 @@ def dataset_of(blocks):
 
 def learn(data, **knowledge):
     dataset = data if isinstance(data, Dataset) else dataset_of(list(data))
-    return fit(dataset, Settings("pic", knowledge=Knowledge(**knowledge))).at()
+    return PicFit(dataset, Settings("pic", knowledge=Knowledge(**knowledge))).at()
 
 
 def arrows(result):
@@ -134,7 +134,7 @@ def test_order_of_columns_domains_and_rows_units_and_names_change_nothing():
 
 def test_a_lambda_gives_one_graph_whatever_came_before_and_in_any_thread():
     dataset = simulate("drift", variables=12, rows=200, density=0.5).dataset
-    first, shared = fit(dataset, PIC), fit(dataset, PIC)
+    first, shared = PicFit(dataset, PIC), PicFit(dataset, PIC)
     lambdas = list(first.lambdas)
     assert first.default_lambda in lambdas
     assert lambdas == sorted(lambdas, reverse=True)
@@ -158,7 +158,7 @@ def test_a_large_lambda_does_not_turn_arrows_the_wrong_way():
         drawn = simulate("drift", variables=10, seed=seed)
         true, found = (
             set(drawn.truth.itertuples(index=False, name=None)),
-            arrows(fit(drawn.dataset, PIC).at(0.2)),
+            arrows(PicFit(drawn.dataset, PIC).at(0.2)),
         )
         right += sum(edge in true for edge in found)
         wrong += sum(edge[::-1] in true for edge in found)
@@ -167,7 +167,7 @@ def test_a_large_lambda_does_not_turn_arrows_the_wrong_way():
 
 def test_progress_rises_and_can_cancel():
     dataset, shares = simulate("drift", variables=20).dataset, []
-    found = fit(dataset, PIC, Runner(progress=lambda share, _: shares.append(share)))
+    found = PicFit(dataset, PIC, Runner(progress=lambda share, _: shares.append(share)))
     assert len(shares) > 10
     assert shares == sorted(shares)
     assert 0 <= shares[0] < shares[-1] <= 1
@@ -177,7 +177,7 @@ def test_progress_rises_and_can_cancel():
 
     with pytest.raises(KeyboardInterrupt):
         found.at(0.1, Runner(progress=cancel))
-    pd.testing.assert_frame_equal(found.at(0.1).edges, fit(dataset, PIC).at(0.1).edges)
+    pd.testing.assert_frame_equal(found.at(0.1).edges, PicFit(dataset, PIC).at(0.1).edges)
 
 
 def test_knowledge_directs_an_edge_and_those_that_follow_from_it():
@@ -193,7 +193,7 @@ def test_knowledge_always_holds_even_against_the_data(seed):
     required = [(a, g), (g, e), (h, b)]
     knowledge = Knowledge([[a, b], [c, d], [e, f]], [1], [(a, c), (f, e), (h, g)], required)
     found, allowed = (
-        fit(dataset, Settings("pic", knowledge=knowledge)),
+        PicFit(dataset, Settings("pic", knowledge=knowledge)),
         knowledge.allowed_mask(dataset.variables),
     )
     for result in found.at(), found.at(0.8):
@@ -288,4 +288,4 @@ def test_other_refusals():
         learn(normal(9, 6, 5), required=[(cause, "e") for cause in "abcd"])
     for lam in -1, np.nan:
         with pytest.raises(InputError, match="λ must be"):
-            fit(dataset_of(list(normal(2, 50, 2))), PIC).at(lam)
+            PicFit(dataset_of(list(normal(2, 50, 2))), PIC).at(lam)

@@ -30,8 +30,9 @@ def local_bic(moments: Moments, variable: int, parents: Sequence[int]) -> float:
     deviations = np.linalg.cholesky(moments.among([*parents, variable]))[:, -1, -1]
     rows = moments.effective_rows
     price = chdtri(len(rows), chdtrc(1, np.log(rows.sum()))) / 2
+    terms = len(parents)
     if len(rows) > 1:
         # In a short domain a needless parent gains more than χ² says, and over many domains that adds up.
         spare = np.maximum(rows[:, None] - np.arange(len(parents)) - 2.5, 1)
-        return float(-rows @ np.log(deviations) - price * (rows[:, None] / spare).mean(axis=0).sum())
-    return float(-rows @ np.log(deviations) - price * len(parents))
+        terms = (rows[:, None] / spare).mean(axis=0).sum()
+    return float(-rows @ np.log(deviations) - price * terms)

@@ -40,16 +40,14 @@ NOTE = (
 
 def fit(dataset: Dataset, settings: Settings, runner: Runner = DEFAULT_RUNNER) -> Fit:
     problem = Problem.of(dataset, settings)
-    rows = np.vstack([block - block.mean(axis=0) for block in dataset.blocks]) / dataset.pooled_deviation
-    graph = fask(rows[:, problem.columns], problem.constraints, runner)
+    graph = fask(problem.pooled_rows(), problem.constraints, runner)
     sources, targets = np.nonzero(graph)
     if on_loops(graph).any():
         ordered = dataset.select(variables=problem.variables)
         series = Series.of(ordered, measurement_noise(ordered), ~np.eye(len(graph), dtype=bool))
         scale = ordered.pooled_deviation
-        strengths = (mean_weights(pooled_solution(series, graph)) * scale[:, None] / scale)[
-            None, sources, targets
-        ]
+        weights = mean_weights(pooled_solution(series, graph))[sources, targets]
+        strengths = np.array([weights * scale[sources] / scale[targets]])
     else:
         strengths = problem.moments.weights(sources, targets)
     edges = problem.edge_table(sources, targets, strengths)

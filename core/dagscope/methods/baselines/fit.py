@@ -56,9 +56,7 @@ def _lingam(problem: Problem, runner: Runner) -> tuple[list[int], Bools]:
     """DirectLiNGAM on the pooled rows, each domain centred on its own mean."""
     from causallearn.search.FCMBased.lingam import DirectLiNGAM
 
-    dataset, constraints = problem.dataset, problem.constraints
-    rows = np.vstack([block - block.mean(axis=0) for block in dataset.blocks]) / dataset.pooled_deviation
-    rows = rows[:, problem.columns]
+    rows, constraints = problem.pooled_rows(), problem.constraints
     models, pairs = [], count()
 
     class Reporting(DirectLiNGAM):

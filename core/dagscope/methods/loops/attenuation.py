@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from dagscope.base.arrays import Floats
-from dagscope.data.dataset import Dataset, positions
-from dagscope.graph.edges import Kind
+from dagscope.data.dataset import Dataset
+from dagscope.graph.edges import Kind, edge_ends, strongest_first
 from dagscope.graph.knowledge import Knowledge
 from dagscope.graph.result import Result
 from dagscope.stats.least_squares import least_squares
@@ -24,9 +24,7 @@ def corrected_edges(result: Result, fitted: Dataset, shares: Floats, knowledge: 
     dataset, edges, lam = result.dataset, result.edges.copy(), result.lam or 0.0
     scale = dataset.pooled_deviation
     covariance = np.average(fitted.covariances, axis=0, weights=fitted.sizes) / np.outer(scale, scale)
-    sources, targets = (
-        np.array(positions(edges[end], dataset.variables), int) for end in ("source", "target")
-    )
+    sources, targets = edge_ends(edges, dataset.variables)
     required = knowledge.required_mask(dataset.variables)[sources, targets]
     causal = (edges["kind"] != Kind.HIDDEN_CAUSE).to_numpy()
     strengths, kept = edges["strength"].to_numpy().copy(), np.ones(len(edges), dtype=bool)
@@ -42,7 +40,7 @@ def corrected_edges(result: Result, fitted: Dataset, shares: Floats, knowledge: 
                 break
             kept[rows[np.where(explained, corrected, np.inf).argmin()]] = False
     edges["strength"], edges["weight"] = strengths, strengths * scale[targets] / scale[sources]
-    return edges[kept].sort_values("strength", key=np.abs, ascending=False, ignore_index=True)
+    return strongest_first(edges[kept])
 
 
 def _regression(covariance: Floats) -> tuple[Floats, Floats]:

@@ -1,4 +1,4 @@
-"""PIC in full: its graph, with loops and measurement noise allowed for where the data shows them."""
+"""PIC's graph, with loops and measurement noise allowed for where the data shows them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,21 +8,21 @@ import numpy as np
 import pandas as pd
 
 from dagscope.base.arrays import Bools
-from dagscope.base.errors import InputError
 from dagscope.base.parallel import DEFAULT_RUNNER, Runner
 from dagscope.data.dataset import Dataset, positions
-from dagscope.graph.edges import KEY, Kind, arrows_where, edge_table
+from dagscope.graph.edges import KEY, Kind, arrows_where, edge_ends, edge_table
 from dagscope.graph.fit import Fit
 from dagscope.graph.loops import order_with_loops
 from dagscope.graph.result import Result
 from dagscope.methods.amended import AmendedFit
 from dagscope.methods.loops.attenuation import corrected_edges
 from dagscope.methods.loops.finding import LoopFinder
-from dagscope.methods.pic.calibration import DEFAULT_LAMBDA, ticker
+from dagscope.methods.pic.calibration import DEFAULT_LAMBDA, checked_lambda
 from dagscope.methods.pic.columns import coarse_columns
 from dagscope.methods.pic.fit import PicFit
 from dagscope.methods.pic.margins import KNOWN, LEAST_MARGIN, WEAK
 from dagscope.methods.pic.moments import usable
+from dagscope.methods.progress import ticker
 from dagscope.methods.replication.halves import Half
 from dagscope.methods.replication.relearning import KINDS, Drawn, Relearner
 from dagscope.methods.settings import Settings
@@ -39,17 +39,14 @@ _BYTES_A_CELL = 80
 
 
 def fit(dataset: Dataset, settings: Settings, runner: Runner = DEFAULT_RUNNER) -> Fit:
-    def report(share: float, activity: str) -> None:
-        runner.report(_ACYCLIC_SHARE * share, activity)
-
-    acyclic = PicFit(dataset, settings, replace(runner, progress=report))
+    acyclic = PicFit(dataset, settings, runner.portion(0, _ACYCLIC_SHARE))
     graph, noise = acyclic.draft(), measurement_noise(dataset)
     if len(dataset.variables) <= MOST_VARIABLES:
         # What PIC left out, or mended, would mislead here too. But a strong loop can pass for a hidden cause,
         # and holding one fixed mixes the residuals. So there, loops must explain the data without it.
         rows, notes = usable(dataset) if graph.hidden else (acyclic.score.moments.dataset, acyclic.data_notes)
         finder = _finder(rows, settings, noise)
-        tick = ticker(runner, _ACYCLIC_SHARE, 1.0, _ACTIVITY, 2 * len(dataset.variables))
+        tick = ticker(runner.portion(_ACYCLIC_SHARE, 1), _ACTIVITY, 2 * len(dataset.variables))
         found = finder.find(rows, _adjacency(graph), tick)
         if found and not (graph.hidden and _joined_pairs(found) > len(graph.edges_with_loadings())):
             return LoopFit(dataset, LoopRelearner(rows, finder, found), notes)
@@ -70,7 +67,7 @@ def _joined_pairs(solution: Solution) -> int:
 def _adjacency(result: Result) -> Bools:
     edges = result.edges[result.edges["kind"] != Kind.HIDDEN_CAUSE]
     graph = np.zeros((len(result.variables),) * 2, dtype=bool)
-    graph[tuple(positions(edges[end], result.variables) for end in ("source", "target"))] = True
+    graph[edge_ends(edges, result.variables)] = True
     return graph
 
 
@@ -99,13 +96,13 @@ class LoopRelearner(Relearner):
     has_cheap_stops = True
 
     def learn(self, half: Half, lambdas: Sequence[float | None], runner: Runner) -> list[Drawn]:
-        tick = ticker(runner, 0.0, 1.0, _ACTIVITY, 2 * len(self.dataset.variables))
+        tick = ticker(runner, _ACTIVITY, 2 * len(self.dataset.variables))
         found = self.finder.find_again(half.of(self.dataset), self.whole, tick)
         # Half the data holds half the evidence.
         kinds = positions(arrows_where(self.finder.margins(found) >= LEAST_MARGIN / 2), KINDS)
         rows = np.column_stack([*np.nonzero(found.graph), np.zeros(len(kinds)), kinds]).astype(np.int64)
         strengths = np.where(self.finder.required, np.inf, found.partial_strengths)[found.graph]
-        return [rows[strengths >= (DEFAULT_LAMBDA if lam is None else lam)] for lam in lambdas]
+        return [rows[strengths >= checked_lambda(lam)] for lam in lambdas]
 
 
 class LoopFit(Fit):
@@ -124,9 +121,7 @@ class LoopFit(Fit):
         return self._found
 
     def at(self, lam: float | None = None, runner: Runner = DEFAULT_RUNNER) -> Result:
-        lam, finder = DEFAULT_LAMBDA if lam is None else float(lam), self._found.finder
-        if not 0 <= lam < np.inf:
-            raise InputError(f"λ must be a number, 0 or more, and not {lam:g}.")
+        lam, finder = checked_lambda(lam), self._found.finder
         solution = finder.search(lam).pruned(self._found.whole)
         graph, series, names = solution.graph, solution.series, np.array(self.dataset.variables)
         sources, targets = np.nonzero(graph)

@@ -12,11 +12,15 @@ import numpy as np
 from dagscope.base.arrays import Bools, Floats
 from dagscope.methods.pic.regression import regress
 from dagscope.methods.pic.score import Score, Trust
-from dagscope.methods.pic.search import Graph, members
+from dagscope.methods.pic.search import Graph
+from dagscope.methods.pic.sets import members
+from dagscope.stats.scaling import standardised
 
 _GAIN_SHARES = (0.25, 0.5, 0.75, 1.0)
 #: The log likelihood ratio at which gains are believed.
 _GAIN_EVIDENCE = 3.0
+#: Intercepts shift if their squares are this many times what sampling alone would give.
+_SHIFTING = 2
 
 
 class Diagnosis:
@@ -69,7 +73,8 @@ class Diagnosis:
         u = self.residuals
         bell = (1 + u * u / 4) ** -2
         tilt = bell * u
-        even, odd = _standardised(bell), _standardised(tilt - u * (tilt * u).mean(axis=1, keepdims=True))
+        even = standardised(bell, axis=1)
+        odd = standardised(tilt - u * (tilt * u).mean(axis=1, keepdims=True), axis=1)
         pairs = (even, even), (even, u), (u, even), (odd, u), (u, odd)
         products = [a[i] @ b[j] for a, b in pairs for i, j in zip(self.causes, self.effects, strict=True)]
         return _overdispersion(np.array(products) / u.shape[1], self.moments.sizes.sum())
@@ -77,13 +82,14 @@ class Diagnosis:
     def coskewness(self) -> Floats:
         """``[i, j]`` is the correlation of one residual's size with the other residual."""
         sides = self.residuals / np.sqrt(2 + self.residuals**2)
-        return _standardised(sides**2) @ _standardised(sides).T / sides.shape[1]
+        return standardised(sides**2, axis=1) @ standardised(sides, axis=1).T / sides.shape[1]
 
     def shift_dependence(self) -> float:
-        """The same for the variables' intercepts across the domains. 1 if the means do not shift."""
+        """How many times more than by chance the intercepts shift together. 1 if they do not shift."""
         intercepts, domains = self._residuals_of(self.moments.means, 1), len(self.moments.sizes)
-        shifting = intercepts[(intercepts**2 * self.moments.sizes / self.noise).mean(axis=1) > 2]
-        correlations = _standardised(shifting) @ _standardised(shifting).T / domains
+        shifting = intercepts[(intercepts**2 * self.moments.sizes / self.noise).mean(axis=1) > _SHIFTING]
+        shifts = standardised(shifting, axis=1)
+        correlations = shifts @ shifts.T / domains
         return _overdispersion(correlations[np.triu_indices(len(shifting), 1)], domains - 1)
 
     def common_gains(self) -> tuple[float, ...]:
@@ -122,11 +128,6 @@ class Diagnosis:
 
         best, share = max((likeness(share), share) for share in _GAIN_SHARES)
         return share if best > likeness(0.0) + _GAIN_EVIDENCE else 0.0
-
-
-def _standardised(rows: Floats) -> Floats:
-    centred = rows - rows.mean(axis=1, keepdims=True)
-    return centred / np.maximum(centred.std(axis=1, keepdims=True), 1e-100)
 
 
 def _overdispersion(correlations: Floats, freedom: float) -> float:

@@ -1,6 +1,7 @@
 """The searches at the default λ, which settle the score that every λ then shares."""
 
-from collections.abc import Callable, Collection
+import math
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
@@ -20,12 +21,14 @@ from dagscope.methods.pic.columns import (
     earlier_preparation,
     without_glitches,
 )
-from dagscope.methods.pic.hidden import Refit, explain
+from dagscope.methods.pic.hidden import explain
 from dagscope.methods.pic.moments import Moments, given_past, moments_of, usable
+from dagscope.methods.pic.refit import Refit
 from dagscope.methods.pic.removal import Removal
 from dagscope.methods.pic.reversal import optimise
 from dagscope.methods.pic.score import Score, Trust
 from dagscope.methods.pic.search import TOLERANCE, Graph, Search
+from dagscope.methods.progress import ticker
 from dagscope.methods.settings import Settings
 
 DEFAULT_LAMBDA = 0.01
@@ -43,9 +46,10 @@ class Calibration:
     score: Score
     search: Search
     graph: Graph
-    #: On what was left out of the data or mended, and on how far each kind of evidence counts.
+    #: On what was left out of the data, or mended.
     data_notes: list[str]
-    notes: list[str] = field(default_factory=list)
+    #: On how far each kind of evidence counts.
+    evidence_notes: list[str] = field(default_factory=list)
     #: The hidden causes, if there are any. ``score`` is then of the data with them held fixed.
     removal: Removal | None = None
     refit: Refit | None = None
@@ -55,17 +59,13 @@ class Calibration:
         return Diagnosis(self.score, self.graph)
 
 
-def ticker(runner: Runner, start: float, end: float, activity: str, expected: int) -> Callable[[], None]:
-    """Reports a share that creeps from ``start`` towards ``end``, since a search has no known length."""
-    ticks = 0
-
-    def tick() -> None:
-        nonlocal ticks
-        if ticks % 8 == 0:
-            runner.report(start + (end - start) * ticks / (ticks + expected), activity)
-        ticks += 1
-
-    return tick
+def checked_lambda(lam: float | None) -> float:
+    """None stands for the default."""
+    if lam is None:
+        return DEFAULT_LAMBDA
+    if not 0 <= lam < math.inf:
+        raise InputError(f"λ must be a number, 0 or more, and not {lam:g}.")
+    return float(lam)
 
 
 def calibrate(
@@ -88,7 +88,7 @@ def calibrate(
     runner.report(0.03, "Working out the covariances")
     moments = given_past(moments_of(dataset), lags)
     rng, width = np.random.default_rng(settings.seed), len(dataset.variables)
-    tick = ticker(runner, 0.04, 0.7, "Searching over causal orders", 10 * width)
+    tick = ticker(runner.portion(0.04, 0.7), "Searching over causal orders", 10 * width)
 
     def search_with(moments: Moments, trust: Trust, last: Calibration | None) -> Calibration:
         score = Score(
@@ -106,7 +106,7 @@ def calibrate(
     def non_normality(found: Calibration) -> float:
         return found.diagnosis.non_normality() if Check.NORMAL in checks else 1.0
 
-    trust = Trust(float(not scaled), float(not (centred or scaled)))
+    trust = Trust(changes=0.0 if scaled else 1.0, means=0.0 if centred or scaled else 1.0)
     found = search_with(moments, trust, None)
     if shape := non_normality(found):
         # Only residuals that their shape has helped to direct can show whether they are independent.
@@ -133,7 +133,7 @@ def calibrate(
     if removal:
         refit = Refit.of(recorded, removal.loadings.shape[1], moments, graph)
     on_evidence = _notes(moments, trust, scaled, shape, coarse)
-    return replace(found, graph=graph, notes=on_evidence, removal=removal, refit=refit)
+    return replace(found, graph=graph, evidence_notes=on_evidence, removal=removal, refit=refit)
 
 
 def _mask(names: list[str], moments: Moments) -> int:

@@ -20,6 +20,8 @@ _SPIKE_ROW = 1.5
 _UNSURE_ROWS = 30
 #: Past this share of a column's cells, far-out values are its nature and no accident.
 _MOST_GLITCHES = 0.02
+#: Means or variances that scatter over the domains by only these shares of what sampling gives were made so.
+_TOO_STEADY_MEANS, _TOO_STEADY_VARIANCES = 1e-4, 0.01
 #: Of the standard normal distribution.
 _NINTH_DECILE = 1.2816
 
@@ -38,7 +40,7 @@ def _most_repeats(block: Floats) -> tuple[Ints, Ints]:
     begins = np.diff(ordered, axis=0, prepend=np.nan) != 0
     repeats = place - np.maximum.accumulate(np.where(begins, place, 0))
     extreme = (ordered == ordered[0]) | (ordered == ordered[-1])
-    return (repeats * extreme).max(axis=0), (repeats * ~extreme).max(axis=0)
+    return repeats.max(axis=0, where=extreme, initial=0), repeats.max(axis=0, where=~extreme, initial=0)
 
 
 def designed_columns(dataset: Dataset) -> Bools:
@@ -59,11 +61,12 @@ def earlier_preparation(dataset: Dataset) -> tuple[bool, bool]:
     sizes, logs = dataset.sizes, np.log(dataset.variances)
     if len(sizes) < 2:
         return False, False
-    centred = (dataset.means**2 * sizes[:, None] < 1e-4 * dataset.variances).all(axis=0)
+    centred = (dataset.means**2 * sizes[:, None] < _TOO_STEADY_MEANS * dataset.variances).all(axis=0)
     # A stimulus really does never change.
     centred &= ~designed_columns(dataset)
     scatter = sizes @ (logs - np.average(logs, axis=0, weights=sizes)) ** 2 / (2 * (len(sizes) - 1))
-    return bool(centred.any()), bool(min(scatter.mean(), scatter[centred].min(initial=1)) < 0.01)
+    steadiest = min(scatter.mean(), scatter[centred].min(initial=1))
+    return bool(centred.any()), bool(steadiest < _TOO_STEADY_VARIANCES)
 
 
 def without_glitches(dataset: Dataset, coarse: Bools) -> tuple[Dataset, Ints]:

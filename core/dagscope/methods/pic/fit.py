@@ -1,6 +1,5 @@
-"""PIC as a method: the graph at any λ, with each edge's margin and the evidence for its direction."""
+"""PIC's graph without loops at any λ, with each edge's margin and the evidence for its direction."""
 
-import math
 from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
@@ -8,14 +7,13 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from dagscope.base.errors import InputError
 from dagscope.base.parallel import DEFAULT_RUNNER, Runner
 from dagscope.base.wording import counted
 from dagscope.data.dataset import Dataset, positions
 from dagscope.graph.edges import KEY, Kind, arrows_where, edge_table
 from dagscope.graph.fit import Fit
 from dagscope.graph.result import Result
-from dagscope.methods.pic.calibration import DEFAULT_LAMBDA, calibrate, ticker
+from dagscope.methods.pic.calibration import DEFAULT_LAMBDA, calibrate, checked_lambda
 from dagscope.methods.pic.checks import ALL_CHECKS, Check
 from dagscope.methods.pic.gaps import are_independences
 from dagscope.methods.pic.halves import PicRelearner
@@ -33,6 +31,7 @@ from dagscope.methods.pic.margins import (
 from dagscope.methods.pic.pairs import hidden_pairs, with_hidden_pairs
 from dagscope.methods.pic.reversal import Reversals, best_rivals, optimise, unbeaten
 from dagscope.methods.pic.search import Graph, Search
+from dagscope.methods.progress import ticker
 from dagscope.methods.settings import Settings
 
 #: Arrows must also hold at this λ: see ``Check.FINE_LAMBDA``.
@@ -44,10 +43,6 @@ _MOST_RESULTS = 32
 _BYTES_AN_EDGE = 600
 
 
-def fit(dataset: Dataset, settings: Settings, runner: Runner = DEFAULT_RUNNER) -> "PicFit":
-    return PicFit(dataset, settings, runner)
-
-
 class PicFit(Fit):
     """λ is no evidence of direction. So orders are sought and arrows weighed only at the default λ and at
     the fine one, and any other λ just picks the edges: along the fine order if it is below the default.
@@ -57,16 +52,20 @@ class PicFit(Fit):
     default_lambda = DEFAULT_LAMBDA
 
     def __init__(
-        self, dataset: Dataset, settings: Settings, runner: Runner, checks: Collection[Check] = ALL_CHECKS
+        self,
+        dataset: Dataset,
+        settings: Settings,
+        runner: Runner = DEFAULT_RUNNER,
+        checks: Collection[Check] = ALL_CHECKS,
     ) -> None:
         found = calibrate(dataset, settings, runner, checks)
-        self.dataset, self.score, self._evidence_notes = dataset, found.score, found.notes
+        self.dataset, self.score, self._evidence_notes = dataset, found.score, found.evidence_notes
         self._hidden = found.removal.causes_in(dataset) if found.removal else None
         self._refit = found.refit
         self._settings, self._checks = settings, checks
         #: The notes on what was left out of the data, or mended.
         self.data_notes = found.data_notes
-        tick = ticker(runner, 0.7, 1.0, "Measuring how sure each arrow is", 8 * len(dataset.variables))
+        tick = ticker(runner.portion(0.7, 1), "Measuring how sure each arrow is", 8 * len(dataset.variables))
         search = replace(found.search, tick=tick)
         self._default = Contested.of(search, *unbeaten(search, found.graph))
         # The default's edges need neither of these, so they wait.
@@ -84,17 +83,17 @@ class PicFit(Fit):
 
     def draft(self, lam: float | None = None, runner: Runner = DEFAULT_RUNNER) -> Result:
         """Every edge is an arrow along the order, with no evidence weighed."""
-        lam = DEFAULT_LAMBDA if lam is None else float(lam)
+        lam = checked_lambda(lam)
         _, graph = self._graph(lam, runner)
         return self._result(lam, graph, self._table(graph))
 
     def at(self, lam: float | None = None, runner: Runner = DEFAULT_RUNNER) -> Result:
-        lam = DEFAULT_LAMBDA if lam is None else float(lam)
+        lam = checked_lambda(lam)
         result = self._results.get(lam)
         if result is None:
             search, graph = self._graph(lam, runner)
             judges, reversals = self._judged_graphs(runner.portion(0, 0.9)), Reversals(search, graph)
-            tick, verdicts = ticker(runner, 0.9, 1.0, _WEIGHING, len(graph.order)), {}
+            tick, verdicts = ticker(runner.portion(0.9, 1), _WEIGHING, len(graph.order)), {}
             for edge in graph.edges():
                 tick()
                 verdicts[edge] = self._verdict(edge, *judges, reversals)
@@ -113,8 +112,6 @@ class PicFit(Fit):
         )
 
     def _graph(self, lam: float, runner: Runner) -> tuple[Search, Graph]:
-        if not 0 <= lam < math.inf:
-            raise InputError(f"λ must be a number, 0 or more, and not {lam:g}.")
         search = self.score.search(lam, self._settings.knowledge)
         if lam == DEFAULT_LAMBDA:
             return search, self._default.graph
@@ -125,7 +122,7 @@ class PicFit(Fit):
         """At the default λ and at the fine one."""
         if self._judges is None:
             score, usual = self.score, self._default
-            tick = ticker(runner, 0.0, 1.0, _WEIGHING, 10 * len(usual.graph.order))
+            tick = ticker(runner, _WEIGHING, 10 * len(usual.graph.order))
             search = score.search(FINE_LAMBDA, self._settings.knowledge, tick)
             graph = optimise(search, search.graph(usual.graph.order))
             fine = Contested.of(search, graph, best_rivals(search, graph))

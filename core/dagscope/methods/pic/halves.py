@@ -9,14 +9,15 @@ from dagscope.base.parallel import Runner
 from dagscope.data.dataset import Dataset, positions
 from dagscope.graph.edges import Kind
 from dagscope.graph.knowledge import Knowledge
-from dagscope.methods.pic.calibration import DEFAULT_LAMBDA, restarted, ticker
-from dagscope.methods.pic.hidden import Refit
+from dagscope.methods.pic.calibration import DEFAULT_LAMBDA, restarted
 from dagscope.methods.pic.margins import LEAST_MARGIN
 from dagscope.methods.pic.moments import Moments, part_of
 from dagscope.methods.pic.pairs import HiddenPair, hidden_pairs
+from dagscope.methods.pic.refit import Refit
 from dagscope.methods.pic.reversal import best_rivals
 from dagscope.methods.pic.score import Score, Trust
 from dagscope.methods.pic.search import Graph
+from dagscope.methods.progress import ticker
 from dagscope.methods.replication.halves import Half
 from dagscope.methods.replication.relearning import KINDS, Drawn, Relearner
 
@@ -45,12 +46,11 @@ class PicRelearner(Relearner):
         moments, domains = part_of(self.refit.recorded if self.refit else self.moments, half)
         gains = tuple(self.trust.gains[e] for e in domains) if self.trust.gains else ()
         score = Score(moments, replace(self.trust, gains=gains))
-        tick = ticker(runner, 0.0, 1.0, "Searching over causal orders", 10 * len(moments.names))
+        tick = ticker(runner, "Searching over causal orders", 10 * len(moments.names))
         rng = np.random.default_rng([self.seed, half.number])
         if self.refit:
-            score = Score(
-                self.refit.held_fixed(score, DEFAULT_LAMBDA, self.knowledge, rng, tick), score.trust
-            )
+            moments = self.refit.held_fixed(score, DEFAULT_LAMBDA, self.knowledge, rng, tick)
+            score = Score(moments, score.trust)
         search = score.search(DEFAULT_LAMBDA, self.knowledge, tick)
         # A start from the whole's order would only inherit its local optimum.
         graph = restarted(search, None, rng, _MOST_STARTS)

@@ -6,7 +6,7 @@ if it gains more than it costs, in a better fit and in edges that it makes needl
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
 from operator import attrgetter
 from typing import NamedTuple
@@ -14,14 +14,12 @@ from typing import NamedTuple
 import numpy as np
 
 from dagscope.base.arrays import Bools, Floats
-from dagscope.data.dataset import Dataset
-from dagscope.graph.hidden import without_causes
 from dagscope.graph.knowledge import Knowledge
 from dagscope.methods.pic.factors import FactorModel, Factors, Posterior
-from dagscope.methods.pic.moments import Moments, moments_of
+from dagscope.methods.pic.moments import Moments
 from dagscope.methods.pic.score import Score
 from dagscope.methods.pic.search import Graph
-from dagscope.methods.pic.sets import Sets, counts, from_columns
+from dagscope.methods.pic.sets import counts
 from dagscope.stats.autocorrelation import effective_sizes
 
 _MOST_CAUSES = 10
@@ -38,13 +36,11 @@ _FINE_LAMBDA = 0.003
 #: An edge with this share of its source's precision is too strong to be the trace of a hidden cause.
 _STRONG_EDGE = 0.03
 #: Up to this width a guess is often far off, and cheap to follow up. Among more variables it is neither.
-_NARROW = 60
+NARROW = 60
 #: Up to this width weak edges can absorb much of a cause. Searches at these λs get away from that.
 _FEW, _COARSE_LAMBDAS = 15, (0.1, 0.05, 0.2)
 #: The share of its price that a guess must earn at once to be followed up, among few variables and many.
 _PROMISING_NARROW, _PROMISING_WIDE = 0.25, 0.8
-#: With fewer edges a variable than this, the pairs that no edge joins fix the causes.
-_DENSE = 2
 _MOST_ROUNDS, _MOST_GUESSES = 8, 4
 #: Rounds end once one gains less than this share of a cause's price.
 _SETTLED = 0.03
@@ -68,16 +64,16 @@ def explain(
     A variable that the knowledge allows no causes gets no hidden ones either.
     """
     moments = score.moments
-    moved = _moved(moments, knowledge)
-    if moved.sum() < _VARIABLES_A_CAUSE:
+    moved = _moved(moments, knowledge).sum()
+    if moved < _VARIABLES_A_CAUSE:
         return None
     moments = replace(moments, sizes=_sizes_of_noise(moments))
-    model = _model(moments, moved)
+    model = factor_model(moments, knowledge)
     score = Score(moments, replace(score.trust, shape=0.0))
-    usual, fine = (_Explainer(score, model, at, knowledge, tick) for at in (lam, _FINE_LAMBDA))
+    usual, fine = (Explainer(score, model, at, knowledge, tick) for at in (lam, _FINE_LAMBDA))
     plain = best = usual.without_causes(graph)
     rows = moments.sizes.sum() if model.shared else np.median(moments.sizes)
-    most = min(_MOST_CAUSES, moved.sum() // _VARIABLES_A_CAUSE, int(rows) // _ROWS_A_CAUSE)
+    most = min(_MOST_CAUSES, moved // _VARIABLES_A_CAUSE, int(rows) // _ROWS_A_CAUSE)
     for causes in range(1, most + 1):
         richer = usual.with_causes(best, causes)
         if richer is None or richer.value <= best.value:
@@ -89,70 +85,19 @@ def explain(
     return best if best.value > fine.without_causes(graph).value else None
 
 
-@dataclass(frozen=True, eq=False)
-class Refit:
-    """How a half-sample fits the hidden causes for itself.
-
-    In a small, dense graph, loadings and edges can stand in for one another, and causes that were fitted with
-    it favour its arrows in every half. So a half is told only their number, and which pairs are joined.
-    """
-
-    #: The data as it was before the causes were held fixed.
-    recorded: Moments
-    causes: int
-    neighbours: Sets
-
-    @classmethod
-    def of(cls, recorded: Dataset, causes: int, held: Moments, graph: Graph) -> "Refit | None":
-        """``graph`` was fitted to ``held``. None where many variables, or few edges, fix the causes."""
-        width = len(held.names)
-        if width > _NARROW or len(graph.edges()) < _DENSE * width:
-            return None
-        moments = replace(moments_of(recorded, held.names), sizes=held.sizes, most_parents=held.most_parents)
-        return cls(moments, causes, from_columns(graph.joined()))
-
-    def held_fixed(
-        self,
-        half: Score,
-        lam: float,
-        knowledge: Knowledge,
-        rng: np.random.Generator,
-        tick: Callable[[], None],
-    ) -> Moments:
-        """The moments of ``half``, which is part of ``recorded``, given causes fitted to it alone."""
-        moments = half.moments
-        model = _model(moments, _moved(moments, knowledge))
-        score = Score(moments, replace(half.trust, shape=0.0))
-        search = score.search(lam, knowledge)
-        order = search.legal(rng.permutation(len(moments.names)))
-        graph = replace(search, allowed=search.allowed & self.neighbours).graph(order)
-        guess = model.guess(model.plain(graph.parents).unmixing, self.causes, math.inf)
-        start = model.fit(graph.parents, guess).posterior
-        found = _Explainer(score, model, lam, knowledge, tick).improved(graph, start, move=True)
-        return _with_rows_held_fixed(moments, found.factors.posterior)
-
-
 def _moved(moments: Moments, knowledge: Knowledge) -> Bools:
     return np.asarray(knowledge.allowed_mask(moments.names).any(axis=0))
 
 
-def _model(moments: Moments, moved: Bools) -> FactorModel:
+def factor_model(moments: Moments, knowledge: Knowledge) -> FactorModel:
     shared = bool(np.median(moments.sizes) < _SHORT_DOMAIN)
-    return FactorModel(moments.covariances.swapaxes(0, 1), moments.sizes, moved, shared)
+    return FactorModel(moments.covariances.swapaxes(0, 1), moments.sizes, _moved(moments, knowledge), shared)
 
 
-def _held_fixed(moments: Moments, posterior: Posterior) -> Moments:
+def covariances_held_fixed(moments: Moments, posterior: Posterior) -> Moments:
     """Only the covariances change, which is all that a score without shape reads."""
     left = posterior.held_fixed(moments.covariances.swapaxes(0, 1)).swapaxes(0, 1)
     return replace(moments, covariances=np.ascontiguousarray(left))
-
-
-def _with_rows_held_fixed(moments: Moments, posterior: Posterior) -> Moments:
-    _, own = posterior.covariances(moments.covariances.swapaxes(0, 1))
-    weights = np.linalg.solve(np.linalg.cholesky(own), posterior.weights)
-    domains = zip(np.split(moments.columns, moments.starts[1:-1], axis=1), weights, strict=True)
-    rows = np.vstack([without_causes(columns.T, (to_scores @ columns).T) for columns, to_scores in domains])
-    return replace(_held_fixed(moments, posterior), columns=np.ascontiguousarray(rows.T))
 
 
 def _sizes_of_noise(moments: Moments) -> Floats:
@@ -171,7 +116,7 @@ def _sizes_of_noise(moments: Moments) -> Floats:
     return sizes if sizes.sum() > 2 * moments.sizes.sum() else moments.sizes
 
 
-class _Explainer:
+class Explainer:
     """Explanations at one λ."""
 
     def __init__(
@@ -196,7 +141,7 @@ class _Explainer:
 
     def with_causes(self, fewer: Explanation, causes: int) -> Explanation | None:
         """The best explanation found with that many causes. None if no guess at them shows promise."""
-        if len(fewer.graph.order) <= _NARROW:
+        if len(fewer.graph.order) <= NARROW:
             found = self._by_many_guesses(fewer, causes)
             return self._shaken(found, causes) if found and len(fewer.graph.order) <= _FEW else found
         start = self.model.guess(fewer.factors.unmixing, causes, _STRONG_EDGE)
@@ -229,7 +174,7 @@ class _Explainer:
         for _ in range(_MOST_GUESSES):
             last = best
             for lam, afresh in product(_COARSE_LAMBDAS, (False, True)):
-                coarse = _Explainer(self.score, self.model, lam, self.knowledge, self.tick)
+                coarse = Explainer(self.score, self.model, lam, self.knowledge, self.tick)
                 graph, factors, _ = coarse.improved(
                     best.graph, bare if afresh else best.factors.posterior, move=True
                 )
@@ -259,7 +204,7 @@ class _Explainer:
 
     def _round(self, graph: Graph, posterior: Posterior, move: bool) -> Explanation:
         self.tick()
-        score = Score(_held_fixed(self.score.moments, posterior), self.score.trust)
+        score = Score(covariances_held_fixed(self.score.moments, posterior), self.score.trust)
         search = score.search(self.lam, self.knowledge, self.tick)
         graph = search.graph(graph.order)
         if move:

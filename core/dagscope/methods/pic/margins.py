@@ -153,15 +153,20 @@ class Judge:
         # The wrong direction makes both seem to change, so name the one that changes in the right direction.
         changes = "changing weights" if weights > noise else "changing noise"
         several = len(score.moments.sizes) > 1
-        trusted = several * trust.changes, several * trust.means, trust.shape
+        trusted = (trust.changes, trust.means, trust.shape) if several else (0.0, 0.0, trust.shape)
         turned = contest.turned()
         coarse = any(trust.coarse & (1 << parent | 1 << child) for parent, child, _ in turned)
         misfits = [self._misfits.straight(*edge) for edge in turned if Check.MISFIT in self._checks]
         misfit = sum(one for one in misfits if one > MISFIT_BY_CHANCE)
         details = []
         for kind, support, weight in zip((changes, MEANS, SHAPE), gained.tolist(), trusted, strict=True):
-            flaw = COARSE if coarse else MISFIT if abs(support) < weight * misfit else ""
-            details.append(Testimony(kind, support, flaw if weight else UNUSED))
+            if not weight:
+                flaw = UNUSED
+            elif coarse:
+                flaw = COARSE
+            else:
+                flaw = MISFIT if abs(support) < weight * misfit else ""
+            details.append(Testimony(kind, support, flaw))
         return details
 
     def _weighed(self, contest: Contest, details: list[Testimony]) -> Verdict:

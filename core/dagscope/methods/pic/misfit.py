@@ -4,15 +4,13 @@ A misfit is the log likelihood that a residual loses by depending on its cause, 
 evidence on direction.
 """
 
-from functools import cached_property
-
 import numpy as np
-from scipy.special import ndtri
 
 from dagscope.base.arrays import Floats
 from dagscope.methods.pic.moments import Moments
 from dagscope.methods.pic.regression import regress
 from dagscope.methods.pic.sets import members
+from dagscope.stats.scaling import domain_means, normal_scores
 
 #: Powers up to this one catch a bend, an S-shape, a fan and a bulge.
 _DEGREE = 4
@@ -100,16 +98,8 @@ class Misfits:
 
     def _normal_scores(self, centred: Floats) -> Floats:
         """The series, made normal in each domain by its ranks."""
-        domain = np.repeat(np.arange(len(self._rows)), self._rows)
-        scores = np.empty(len(centred))
-        scores[np.argsort(2 * domain + self._powers(centred)[0])] = self._normal_quantiles
-        return scores
-
-    @cached_property
-    def _normal_quantiles(self) -> Floats:
-        return np.concatenate([ndtri((np.arange(rows) + 0.5) / rows) for rows in self._rows])
+        domains = np.split(centred, self._moments.starts[1:-1])
+        return np.concatenate([normal_scores(series) for series in domains])
 
     def _means(self, series: Floats) -> Floats:
-        """Each row's domain's mean, along the last axis."""
-        sums = np.add.reduceat(series, self._moments.starts[:-1], axis=-1)
-        return np.repeat(sums / self._rows, self._rows, axis=-1)
+        return domain_means(series, self._moments.starts)

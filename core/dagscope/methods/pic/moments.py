@@ -22,6 +22,8 @@ MOST_PARENTS = 30
 FEWEST_ROWS = 6
 #: A regression keeps a row for the mean and two for the residuals.
 _SPARE_ROWS = 3
+#: Short domains are strays if together they hold less than this share of the rows.
+_STRAY_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ def usable(dataset: Dataset) -> tuple[Dataset, list[str]]:
         )
     # The shortest domain limits every variable's parents, which a few stray rows should not do.
     rows_up_to = np.array([sizes[sizes <= size].sum() for size in sizes])
-    stray = (sizes < min(width - 1, MOST_PARENTS) + _SPARE_ROWS) & (rows_up_to < 0.05 * sizes.sum())
+    stray = (sizes < min(width - 1, MOST_PARENTS) + _SPARE_ROWS) & (rows_up_to < _STRAY_SHARE * sizes.sum())
     short = [name for name, out in zip(dataset.domains, stray | (sizes < FEWEST_ROWS), strict=True) if out]
     if short:
         dataset = dataset.select(domains=[name for name in dataset.domains if name not in short])

@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 
 from dagscope.base.arrays import Floats, Ints
-from dagscope.graph.edges import Kind, with_kinds
+from dagscope.graph.edges import Kind, strongest_first, with_kinds
 from dagscope.graph.knowledge import Knowledge
 from dagscope.methods.pic.effects import is_changing, random_effect, scatter
 from dagscope.methods.pic.margins import STRUCTURE
@@ -92,7 +92,7 @@ def with_hidden_pairs(
         verdict = {"kind": Kind.HIDDEN_CAUSE.value, "margin": margin, "evidence": evidence, "doubt": ""}
         for column in edges.columns.intersection(list(verdict)):
             edges.loc[(names[x], names[y]), column] = verdict[column]
-    edges = edges.reset_index().sort_values("strength", key=np.abs, ascending=False, ignore_index=True)
+    edges = strongest_first(edges.reset_index())
     return with_kinds(edges, edges["kind"])
 
 

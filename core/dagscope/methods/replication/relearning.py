@@ -14,12 +14,14 @@ from dagscope.base.errors import InputError
 from dagscope.base.findings import DataError
 from dagscope.base.parallel import IN_PROCESS, Runner
 from dagscope.data.dataset import Dataset, positions
-from dagscope.graph.edges import Kind
+from dagscope.graph.edges import Kind, edge_ends
 from dagscope.graph.fit import Fit
 from dagscope.methods.replication.halves import Half, Splits
 
-#: A graph as rows of (source, target, lag, kind): positions among the variables, and in ``KINDS``.
+#: A graph, a row for each edge. Its ends are positions among the variables, and its kind one in ``KINDS``.
 Drawn = Ints
+#: The columns of ``Drawn``.
+SOURCE, TARGET, LAG, KIND = range(4)
 KINDS = list(Kind)
 #: One half's graph, or why the method refused that half.
 Ballot = Drawn | str
@@ -27,9 +29,8 @@ _ACTIVITY = "Checking the arrows in half-samples"
 
 
 def drawn(edges: pd.DataFrame, variables: Sequence[str]) -> Drawn:
-    ends = [positions(edges[end].tolist(), variables) for end in ("source", "target")]
     kinds = positions(edges["kind"].tolist(), KINDS)
-    return np.array([*ends, edges["lag"].tolist(), kinds], dtype=np.int64).T
+    return np.array([*edge_ends(edges, variables), edges["lag"].tolist(), kinds], dtype=np.int64).T
 
 
 class Relearner(ABC):
@@ -69,7 +70,8 @@ def ballots(
     """For each λ, the ballots of the first ``count`` halves."""
     job, started = (relearner, splits, lambdas), time.perf_counter()
     # The first half tells whether the rest are worth sending to the workers. With none, each shows progress.
-    here, own = Runner(1, progress=runner.report), count if runner.n_jobs == 1 and not runner.scheduler else 1
+    has_workers = runner.n_jobs != 1 or runner.scheduler
+    here, own = Runner(1, progress=runner.report), 1 if has_workers else count
     cast = [_learn(job, number, here.stage(number, count, _ACTIVITY)) for number in range(own)]
     seconds = (time.perf_counter() - started) * (count - own)
     if own < count:

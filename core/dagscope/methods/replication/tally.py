@@ -8,7 +8,7 @@ import pandas as pd
 
 from dagscope.base.arrays import Bools, Floats, Ints
 from dagscope.graph.edges import SYMMETRIC, Kind
-from dagscope.methods.replication.relearning import KINDS, Ballot, Drawn
+from dagscope.methods.replication.relearning import KIND, KINDS, LAG, SOURCE, TARGET, Ballot, Drawn
 
 _DIRECTED = KINDS.index(Kind.DIRECTED)
 _SYMMETRIC = [KINDS.index(kind) for kind in SYMMETRIC]
@@ -41,7 +41,7 @@ class Tally:
         """Whether any half has each edge as an arrow the other way, and not this way too."""
         against = np.zeros(len(edges), dtype=bool)
         for graph in self._graphs:
-            arrows = self._keys(graph[graph[:, 3] == _DIRECTED])
+            arrows = self._keys(_arrows(graph))
             against |= np.isin(self._keys(_reversed(edges)), arrows) & ~np.isin(self._keys(edges), arrows)
         return against
 
@@ -51,24 +51,24 @@ class Tally:
         pairs, first = np.unique(self._pairs(everyone), return_index=True)
         edges = np.concatenate([own, everyone[first[~np.isin(pairs, self._pairs(own))]]])
         in_graph = np.arange(len(edges)) < len(own)
-        arrows = [graph[graph[:, 3] == _DIRECTED] for graph in self._graphs]
+        arrows = [_arrows(graph) for graph in self._graphs]
         codes = [self._keys(graph) for graph in arrows]
         forward = self._share(self._keys(edges), codes)
-        backward = self._share(self._keys(_reversed(edges)), codes) * (edges[:, 2] == 0)
+        backward = np.where(edges[:, LAG] == 0, self._share(self._keys(_reversed(edges)), codes), 0.0)
         turned = ~in_graph & (backward > forward)
         edges = np.where(turned[:, None], _reversed(edges), edges)
-        plain = [self._pairs(graph[graph[:, 3] != _DIRECTED]) for graph in self._graphs]
+        plain = [self._pairs(graph[graph[:, KIND] != _DIRECTED]) for graph in self._graphs]
         names = np.array(self._variables, dtype=object)
         table = pd.DataFrame(
             {
-                "source": names[edges[:, 0]],
-                "target": names[edges[:, 1]],
+                "source": names[edges[:, SOURCE]],
+                "target": names[edges[:, TARGET]],
                 "frequency": self.frequency(edges),
                 "forward": np.where(turned, backward, forward),
                 "backward": np.where(turned, forward, backward),
                 "undirected": self._share(self._pairs(edges), plain),
                 "in_graph": in_graph,
-                "lag": edges[:, 2],
+                "lag": edges[:, LAG],
             }
         )
         return table.sort_values(["frequency", "forward"], ascending=False, ignore_index=True)
@@ -82,7 +82,7 @@ class Tally:
             ours, theirs = (set(self._pairs(graph).tolist()) for graph in (one, other))
             edges, shared_edges = edges + len(ours) + len(theirs), shared_edges + 2 * len(ours & theirs)
             # Time directs an edge with a lag, so the halves cannot differ on it.
-            one, other = (graph[(graph[:, 3] == _DIRECTED) & (graph[:, 2] == 0)] for graph in (one, other))
+            one, other = (_arrows(graph[graph[:, LAG] == 0]) for graph in (one, other))
             for graph, rival in (one, other), (other, one):
                 arrows += int(np.isin(self._pairs(graph), self._pairs(rival)).sum())
                 same_arrows += int(np.isin(self._keys(graph), self._keys(rival)).sum())
@@ -90,21 +90,25 @@ class Tally:
 
     def _keys(self, edges: Drawn) -> Ints:
         width = len(self._variables)
-        return (edges[:, 2] * width + edges[:, 0]) * width + edges[:, 1]
+        return (edges[:, LAG] * width + edges[:, SOURCE]) * width + edges[:, TARGET]
 
     def _pairs(self, edges: Drawn) -> Ints:
         """As ``EdgeKey.pair``: the same for both directions, unless there is a lag."""
         keys = self._keys(edges)
-        return np.where(edges[:, 2] > 0, keys, np.minimum(keys, self._keys(_reversed(edges))))
+        return np.where(edges[:, LAG] > 0, keys, np.minimum(keys, self._keys(_reversed(edges))))
 
     def _claims(self, edges: Drawn) -> Ints:
-        keys = np.where(np.isin(edges[:, 3], _SYMMETRIC), self._pairs(edges), self._keys(edges))
-        return keys * len(KINDS) + edges[:, 3]
+        keys = np.where(np.isin(edges[:, KIND], _SYMMETRIC), self._pairs(edges), self._keys(edges))
+        return keys * len(KINDS) + edges[:, KIND]
 
     def _share(self, wanted: Ints, votes: list[Ints]) -> Floats:
         cast = np.sort(np.concatenate([wanted[:0], *votes]))
         return (np.searchsorted(cast, wanted, "right") - np.searchsorted(cast, wanted)) / max(self.voters, 1)
 
 
+def _arrows(edges: Drawn) -> Drawn:
+    return edges[edges[:, KIND] == _DIRECTED]
+
+
 def _reversed(edges: Drawn) -> Drawn:
-    return edges[:, [1, 0, 2, 3]]
+    return edges[:, [TARGET, SOURCE, LAG, KIND]]

@@ -11,8 +11,9 @@ from scipy.special import fdtrc
 from dagscope.base.arrays import Floats
 from dagscope.data.dataset import Dataset
 from dagscope.graph.hidden import without_causes
-from dagscope.methods.trends.slowness import beyond_chance, polynomials, timed_domains, unit_columns
+from dagscope.methods.trends.slowness import beyond_chance, polynomials, timed_domains
 from dagscope.stats.autocorrelation import monotone
+from dagscope.stats.scaling import unit_columns
 
 #: Two trends matter if they alone could give a squared correlation of this: half of the default λ.
 _LEAST_OVERLAP = 0.005
@@ -49,10 +50,7 @@ def shared_drift(dataset: Dataset, in_time: bool) -> Drift | None:
     if len(dataset.variables) < 2 or all(monotone(dataset.blocks[one.domain]).any() for one in trends):
         return None
     count = 0
-    while (
-        np.sort(_clear_shares(trends, [one.correlations[count:] for one in trends]))[-2:].prod()
-        > _LEAST_OVERLAP
-    ):
+    while _overlap(trends, count) > _LEAST_OVERLAP:
         count += 1
     if not count:
         return None
@@ -80,6 +78,12 @@ class _Trends:
         turn = np.linalg.eigh(weighed @ weighed.T)[1][:, ::-1]
         #: Shapes (rows, degree) and (degree, variables).
         self.courses, self.correlations = np.sqrt(self.rows) * basis @ turn, turn.T @ smooth
+
+
+def _overlap(trends: list[_Trends], held_fixed: int) -> float:
+    """The largest squared correlation that trends could give two variables, beyond the first so many."""
+    shares = _clear_shares(trends, [one.correlations[held_fixed:] for one in trends])
+    return float(np.sort(shares)[-2:].prod())
 
 
 def _is_steady(trends: list[_Trends]) -> bool:

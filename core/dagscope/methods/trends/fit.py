@@ -1,4 +1,4 @@
-"""PIC in full: on the changes of series that wander, and with any shared trends held fixed."""
+"""Where PIC begins: it is run on the changes of series that wander, and with shared trends held fixed."""
 
 from dataclasses import replace
 from functools import partial
@@ -9,8 +9,8 @@ import pandas as pd
 
 from dagscope.base.parallel import DEFAULT_RUNNER, Runner
 from dagscope.base.wording import counted, listing
-from dagscope.data.dataset import Dataset, positions
-from dagscope.graph.edges import Kind
+from dagscope.data.dataset import Dataset
+from dagscope.graph.edges import Kind, edge_ends, strongest_first
 from dagscope.graph.fit import Fit
 from dagscope.graph.hidden import HiddenCauses
 from dagscope.graph.result import Result
@@ -60,19 +60,15 @@ def _fit_beside_drift(in_time: bool, dataset: Dataset, settings: Settings, runne
         inner = fit_with_loops(drift.removed_from(dataset), settings, runner)
         return AmendedFit(inner, partial(_with_drift, dataset, drift))
     inner = fit_with_loops(dataset, settings, runner)
-    return (
-        AmendedFit(inner, lambda result: replace(result, notes=(_MAYBE_SORTED, *result.notes)))
-        if drift
-        else inner
-    )
+    if drift:
+        return AmendedFit(inner, lambda result: replace(result, notes=(_MAYBE_SORTED, *result.notes)))
+    return inner
 
 
 def _with_drift(recorded: Dataset, drift: Drift, result: Result) -> Result:
     """A result of the data without its drift, as one of the recorded data with the drift as hidden causes."""
     edges, deviations = result.edges, recorded.pooled_deviation
-    sources, targets = (
-        np.array(positions(edges[end], result.variables), int) for end in ("source", "target")
-    )
+    sources, targets = edge_ends(edges, result.variables)
     shrinkage = result.dataset.pooled_deviation / deviations
     weights = np.zeros((len(deviations),) * 2)
     weights[targets, sources] = np.where(edges["kind"] == Kind.HIDDEN_CAUSE, 0.0, edges["weight"])
@@ -90,7 +86,7 @@ def _with_drift(recorded: Dataset, drift: Drift, result: Result) -> Result:
     return replace(
         result,
         dataset=recorded,
-        edges=edges.sort_values("strength", key=np.abs, ascending=False, ignore_index=True),
+        edges=strongest_first(edges),
         notes=(note, *result.notes),
         hidden=HiddenCauses(pd.DataFrame(loadings, result.variables, names), scores),
         measurement_noise=None if noise is None else noise * shrinkage**2,

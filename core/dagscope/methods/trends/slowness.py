@@ -25,13 +25,6 @@ def polynomials(dataset: Dataset, domain: int, degree: int) -> Floats:
     return np.linalg.qr(np.polynomial.legendre.legvander(time, degree))[0][:, 1:]
 
 
-def unit_columns(block: Floats) -> Floats:
-    """Centred, and of length 1 unless they are constant."""
-    centred = block - block.mean(axis=0)
-    lengths = np.linalg.norm(centred, axis=0)
-    return centred / np.where(lengths > 0, lengths, 1.0)
-
-
 def beyond_chance(explained: Floats, total: Floats, terms: int, freedom: int) -> Floats:
     """The share of ``total`` that so many terms explain, less what they would of noise: an adjusted R²."""
     chance = terms / freedom

@@ -12,8 +12,9 @@ from scipy.special import betainc
 
 from dagscope.base.arrays import Bools, Floats
 from dagscope.data.dataset import Dataset
-from dagscope.methods.trends.slowness import beyond_chance, polynomials, timed_domains, unit_columns
+from dagscope.methods.trends.slowness import beyond_chance, polynomials, timed_domains
 from dagscope.stats.autocorrelation import monotone
+from dagscope.stats.scaling import unit_columns
 
 #: A series wanders if a trend explains this share of it, and the next degrees as much of what is left. In a
 #: random walk both are about 0.65, and in a brain scan under 0.1.
