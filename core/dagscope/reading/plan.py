@@ -25,6 +25,7 @@ COLUMN_ROLES = {
     "duration": "The time that a call takes to handle",
     "answered": "The calls that a mean duration is taken over",
     "queue": "Names each row's queue",
+    "direction": "Says which calls went out, and so are not counted",
     "ignored": "Not used",
 }
 LAYOUTS = {

@@ -14,7 +14,6 @@ _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _AXES = re.compile(
     r"t|time|lag|hour|hr|h|min|minute|day|week|month|year|interval|slot|nm|cm|k?hz|ppm|wavelength"
 )
-_HOUR = re.compile(r"\d\d?(?:[.:]\d\d)? ?[ap]\.?m\.?", re.IGNORECASE)
 _MONTHS = "january february march april may june july august september october november december"
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 #: Fewer numbered columns than this are alike by chance too often.
@@ -28,7 +27,7 @@ MOST_COLUMNS, MOST_ROWS = 400, 2_000
 def is_sequence(dataset: Dataset) -> bool:
     """By their names, or for columns that are only numbered, by neighbours being alike."""
     names = dataset.variables
-    if all(CLOCK.fullmatch(name) or STAMP.fullmatch(name) or _HOUR.fullmatch(name) for name in names):
+    if all(CLOCK.fullmatch(name) or STAMP.fullmatch(name) for name in names):
         return len(names) > 1
     if 2 < len(names) <= 12 and any(_follow(names, cycle) for cycle in (_MONTHS, _WEEKDAYS)):
         return True

@@ -64,7 +64,7 @@ LABEL = _either(DOMAIN, PERIOD)
 RECORDING = _either(PERSON, SESSION, RUN, _numbered("day"))
 
 # What numbers the rows.
-IDENTIFIER = Names(r"(?:.* )?id(?: ?no)?|(?:user|resp)id|identifier|seqn|unnamed 0")
+IDENTIFIER = Names(r"(?:.* )?id(?: ?no)?|(?:user|resp|hh|e|u)id|identifier|seqn|unnamed 0")
 #: Whole numbers under these names count rows, in whatever order they come.
 COUNTER = _either(
     IDENTIFIER,
@@ -79,7 +79,7 @@ CLOCK = Names(
 )
 #: Any name for what identifies a row, and is not measured.
 KEY = _either(LABEL, COUNTER, CLOCK)
-DATE = Names(r"(?:.* )?(?:date|datum|day|datetime|time|timestamp|stamp|start|sent|scheduled)")
+DATE = Names(r"(?:.* )?(?:date|datum|day|datetime|time|timestamp|stamp|start|sent|scheduled|origination)")
 HOUR = Names(r"hour(?: of day| beginning| starting| ending)?|hr|stunde")
 MINUTE = Names(r"minute|minute of hour")
 END = _containing("end|ending|endtime|stop")
@@ -93,10 +93,11 @@ CALENDAR = Names(
     r"(?:is ?)?(?:holiday|weekend)"
 )
 
-#: What Qualtrics records of each response, beside the answers. The first tells its exports.
-RESPONSE_ID = Names("response id")
+#: What Qualtrics, LimeSurvey and REDCap record of each response. The first tells their exports.
+RESPONSE_ID = Names("response id|start ?language|redcap .*")
 RESPONSE_RECORD = Names(
-    "status|progress|duration|finished|location (?:latitude|longitude)|distribution channel|user language"
+    "status|progress|duration|finished|location (?:latitude|longitude)|distribution channel|user language|"
+    "last ?page|seed|.* complete"
 )
 
 # Long tables.
@@ -114,7 +115,7 @@ _OF_CALLS = r"(?:(?:calls|contacts|n|t|total) ?)*(?:{})(?: ?calls| contacts| cou
 ANSWERED = Names(_OF_CALLS.format("answer(?:ed)?|handled?|acd(?= ?calls)"))
 ABANDONED = Names(_OF_CALLS.format("abandon(?:ed|s)?|aband?|abn|missed|lost"))
 HANDLING = _containing("aht|handle|handling")
-TALK = _containing("talk|acd ?time")
+TALK = _containing("talk|acd ?time|billsec")
 HOLD = _containing("hold(?:time)?")
 WRAP_UP = _containing("acw(?:time)?|wrap(?:up)?|after (?:call|contact) work")
 DURATION = _either(HANDLING, TALK, _containing("duration|(?:service|ser) time"))
@@ -123,7 +124,11 @@ MEAN, SUM = _containing("aht|avg|average|mean"), _containing("total|sum")
 EXTREME = _either(_containing("max|maximum|minimum|longest|shortest"), Names("min .*"))
 QUEUE = _containing("queue|csq|skill|split|service|type|campaign")
 QUEUE_ONLY = _numbered("queue|skill|split")
-CALL_DETAIL = _containing(r"calls?|agent|queue|wait\w*|handle|talk|hold|abandon\w*")
+DIRECTION = Names("(?:call |contact )?direction|initiation method")
+#: Calls that the centre made itself, as a column of directions names them.
+OUTGOING = Names("out(?:bound|going)?(?: .*)?|internal")
+CALL_ID = Names("(?:call|contact|conversation|interaction|linked) ?id")
+CALL_DETAIL = _containing(r"calls?|calling|billsec|agent|queue|wait\w*|handle|talk|hold|abandon\w*")
 
 # Rows and columns that sum up others.
 SUMMARY = Names(r"(?:grand |sub ?)?(?:totals?|sum|summe|gesamt|mean|average|avg)")

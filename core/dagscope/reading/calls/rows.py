@@ -31,7 +31,9 @@ NEARLY_OVER = 0.1
 #: Counts whose squared relative departures add up to less than this cannot tell sums from means.
 FAINTEST_SPREAD = 0.1
 #: In seconds. No centre's usual contact takes three hours, and none under eleven seconds.
-LONGEST_USUAL_HANDLING = 3 * 3600
+SHORTEST_USUAL_HANDLING, LONGEST_USUAL_HANDLING = 11, 3 * 3600
+#: The seconds in each unit that handling times come in. A spreadsheet's times are fractions of a day.
+HANDLING_UNITS = {"seconds": 1, "milliseconds": 1e-3, "minutes": 60, "fractions of a day": 60 * DAY}
 NO_QUEUE = "(no queue)"
 
 
@@ -161,12 +163,15 @@ def _are_sums(seconds: Floats, calls: Floats, groups: Ints) -> bool:
 
 
 def _in_seconds(handling: Floats, log: Log) -> Floats:
-    """Some switches write milliseconds."""
+    """From the first unit in which the usual time is one that a contact can take."""
     known = handling[np.isfinite(handling)]
-    if not len(known) or (usual := np.median(known)) < LONGEST_USUAL_HANDLING:
-        return handling
-    log.add(f"The usual handling time is {usual:,.0f}, so the handling times were read as milliseconds.")
-    return handling / 1000
+    usual = np.median(known) if len(known) else np.nan
+    for unit, seconds in HANDLING_UNITS.items():
+        if SHORTEST_USUAL_HANDLING <= usual * seconds < LONGEST_USUAL_HANDLING:
+            if unit != "seconds":
+                log.add(f"The usual handling time is {usual:,g}, so the handling times were read as {unit}.")
+            return handling * seconds
+    return handling
 
 
 def _queues(rows: CallRows) -> tuple[Ints, tuple[str, ...]]:

@@ -3,8 +3,8 @@
 import re
 
 YES_OR_NO = {
-    **dict.fromkeys(("yes", "y", "true", "t", "ja", "wahr", "oui", "vrai", "sí", "si"), 1.0),
-    **dict.fromkeys(("no", "n", "false", "f", "nein", "falsch", "non", "faux"), 0.0),
+    **dict.fromkeys(("yes", "y", "true", "t", "ja", "wahr", "oui", "vrai", "sí", "si", "checked"), 1.0),
+    **dict.fromkeys(("no", "n", "false", "f", "nein", "falsch", "non", "faux", "unchecked"), 0.0),
 }
 
 

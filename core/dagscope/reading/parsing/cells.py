@@ -20,11 +20,12 @@ from dagscope.reading.parsing.answers import YES_OR_NO
 from dagscope.reading.table import Cells, Table, numbered
 
 MISSING = re.compile(
-    r"|[-–—.?*]|--+|\.[a-z]|-?nan|nat|n/?a|n\.a\.?|<na>|null|none|missing"
+    r"|[-–—.?*:]|--+|\.\.+|\.[a-z]|-?nan|nat|n/?a|n\.a\.?|<na>|null|none|missing"
     r"|#(n/a|div/0|value|ref|num|name|null)[!?]?",
     re.IGNORECASE,
 )
-_CLOCK = r"(?:[01]?\d|2[0-4]):[0-5]\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\.?)?"
+_HALF = r" ?[ap]\.?m\.?"
+_CLOCK = rf"(?:(?:[01]?\d|2[0-4]):[0-5]\d(?::\d\d(?:[.,]\d+)?)?(?:{_HALF})?|(?:0?[1-9]|1[0-2]){_HALF})"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*"
 _DATE = (
@@ -33,10 +34,13 @@ _DATE = (
     rf"|\d\d?[-/ ]?{_MONTH}[-/ ]?\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})"
 )
 ZONE = r" ?(?:Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)"
+#: A time that names its zone so is by the local clock already.
+_LOCAL_ZONE = r" (?:[ECMP][SD]T|[CEW]ES?T|[BIJ]ST|AE[SD]T|GMT[+-][\d:]+)"
 #: The second half of an interval whose end has a date of its own.
 DATED_END = rf"(?:/| ?[-–] ?| to ){_DATE}[T ].*"
 STAMP = re.compile(
-    rf"({_DATE})(?: \(?{_WEEKDAY}\)?)?(?:(?:T|,? +)({_CLOCK}(?: [-–] {_CLOCK})?)({ZONE})?(?:{DATED_END})?)?",
+    rf"({_DATE})(?: \(?{_WEEKDAY}\)?)?"
+    rf"(?:(?:[T:]|,? +)({_CLOCK}(?: [-–] {_CLOCK})?)(?:{ZONE}|{_LOCAL_ZONE})?(?:{DATED_END})?)?",
     re.IGNORECASE,
 )
 #: A time of day, or an interval such as 07:00-07:10.

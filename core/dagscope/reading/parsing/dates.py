@@ -29,6 +29,7 @@ GLANCE = 200
 #: In minutes.
 HALF_DAY, INTERVAL_WIDTHS = 12 * 60, (5, 10, 15, 20, 30, 60)
 _DURATION = re.compile(r"(?:(?:(\d*):)?(\d*):)?(\d+(?:\.\d+)?)")
+_DURATION_IN_UNITS = re.compile(r"(?=\d)(?:(\d+) ?h[a-z]* ?)?(?:(\d+) ?m(?:in[a-z]*)? ?)?(?:(\d+) ?s[a-z]*)?")
 _DAY_OR_MONTH = re.compile(r"(\d\d?)([-/.])(\d\d?)[-/.]\d{2,4}$")
 
 
@@ -37,10 +38,10 @@ def minutes_of(clock: str) -> float:
     if not (found := CLOCK.fullmatch(clock.strip())):
         return np.nan
     start, end = found[1].lower(), (found[2] or "").lower()
-    hour, minute, *seconds = map(float, re.findall(r"\d+(?:\.\d+)?", start.replace(",", ".")))
+    hour, *finer = map(float, re.findall(r"\d+(?:\.\d+)?", start.replace(",", ".")))
     if "m" in start:
         hour = hour % 12 + 12 * ("p" in start)
-    minutes = 60 * hour + minute + sum(seconds) / 60
+    minutes = 60 * hour + sum(part / 60**k for k, part in enumerate(finer))
     if "m" in end and "m" not in start:
         # In 11:30-12:00 PM, the end alone says which half of the day it is.
         return (minutes_of(end) - (minutes_of(end) - minutes) % HALF_DAY) % (2 * HALF_DAY)
@@ -119,16 +120,16 @@ def _without_colon(numbers: Floats) -> Floats | None:
 
 
 def seconds_in(table: Table, name: str) -> Floats:
-    """Durations such as 215, 03:35 or 00:03:35. Plain numbers are seconds unless the name says minutes."""
+    """Durations such as 215, 03:35 or 3m 35s. Plain numbers are seconds unless the name says minutes."""
     if name in table.worded and table.texts[name].dtype == object:
         return _mapped(table.texts[name], _seconds_of)
     return table.column(name) * (60 if re.search(r"(?<![a-z])min|Min", name) else 1)
 
 
 def _seconds_of(text: str) -> float:
-    if not (found := _DURATION.fullmatch(text)):
+    if not (found := _DURATION.fullmatch(text) or _DURATION_IN_UNITS.fullmatch(text)):
         return np.nan
-    return 3600 * int(found[1] or 0) + 60 * int(found[2] or 0) + float(found[3])
+    return 3600 * int(found[1] or 0) + 60 * int(found[2] or 0) + float(found[3] or 0)
 
 
 def _from_parts(table: Table, names: list[str]) -> tuple[pd.DatetimeIndex | None, list[str]]:
@@ -161,6 +162,10 @@ def _falls(times: np.ndarray) -> bool:
 def _parsed(texts: list[str], day_first: bool) -> pd.DatetimeIndex:
     with warnings.catch_warnings(action="ignore"):
         return pd.to_datetime(texts, format="mixed", dayfirst=day_first, errors="coerce")
+
+
+def holds_durations(table: Table, name: str) -> bool:
+    return holds(_DURATION, table, name) or holds(_DURATION_IN_UNITS, table, name)
 
 
 def holds(pattern: re.Pattern[str], table: Table, name: str) -> bool:

@@ -49,6 +49,10 @@ def read_file(data: bytes, suffix: str, source: str, context: Context) -> list[T
         return read_matlab(data, source, context)
     if suffix == ".parquet":
         return [_read_parquet(data, source, context)]
+    if suffix == ".dta":
+        # Stata's labels often name only some of a scale's steps, so the numbers are taken.
+        frame = pd.read_stata(io.BytesIO(data), convert_categoricals=False)
+        return [from_frame(frame, source, "Stata", context)]
     # Call-centre systems export plain text under the name .xls, so the content decides.
     if data.startswith(WORKBOOK_STARTS):
         from dagscope.reading.parsing.workbooks import read_workbook
@@ -71,6 +75,8 @@ def read_sheet(data: bytes, suffix: str, source: str, sheet: str | None, context
     """A small table that describes the data, with its cells as written. Titles above it are skipped."""
     if suffix == ".parquet":
         return pd.read_parquet(io.BytesIO(data))
+    if suffix == ".dta":
+        return pd.read_stata(io.BytesIO(data))
     rows = text_rows(context.unpacked(data, source), source, context.options.encoding, sheet)
     widths = [sum(map(bool, row)) for row in rows]
     if not any(widths):

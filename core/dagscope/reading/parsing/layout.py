@@ -123,6 +123,8 @@ def find_layout(rows: Sequence[Row], source: str, options: ReadOptions, log: Log
             )
         return Layout(None, start, width, sized and kinds.get(0) == "text", worded)
     header = _fitted_header(rows[at], sample, width, kinds, source)
+    if start == at + 2:
+        header = _with_items(header, rows[at + 1])
     if rows[at][0].strip() == "#" != header[0] and options.header is None:
         remedy = Remedy("take it for a comment", header=False)
         log.add(f"The line {_quoted(rows[at])} was read as the columns' names.", remedy, source=source)
@@ -185,6 +187,9 @@ def _worded_header(
     """Of the rows above the data, the one with the most names. Titles, groups and units have fewer."""
     # Qualtrics writes the names, the questions, and then its own keys.
     if solid >= 3 and rows[2][0].startswith('{"ImportId"'):
+        return 0
+    # SurveyMonkey writes the questions, and then their items.
+    if solid >= 2 and rows[0][0] == "Respondent ID" and not rows[1][0]:
         return 0
     width = len(rows[solid])
     scores: dict[int, tuple[bool, int, int]] = {}
@@ -273,6 +278,15 @@ def _fitted_header(header: Row, sample: Sequence[Row], width: int, kinds: dict[i
             Remedy("say where the table starts", skip_rows=...),
         )
     return header + [""] * (width - len(header))
+
+
+def _with_items(header: Row, below: Row) -> Row:
+    """A question may stand once over several columns, whose items are named below it."""
+    names = list(header)
+    for j in range(1, min(len(header), len(below))):
+        if not header[j].strip() and not _UNITS.fullmatch(below[j].strip()):
+            names[j - 1 : j + 1] = below[j - 1] or names[j - 1], below[j]
+    return names
 
 
 def _are_row_numbers(sample: Sequence[Row]) -> bool:

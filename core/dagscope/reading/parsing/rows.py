@@ -21,6 +21,10 @@ from dagscope.reading.table import Table, column_names, numbered, unnamed
 WIDE, WIDE_WITH_NAMES = 2, 10
 #: Totals and means make up no more than this share of a table's rows.
 MOST_TOTALS = 0.25
+#: A sum or mean is of at least so many rows. With its spread and the like, it takes at most so many.
+FEWEST_SUMMED, MOST_STATISTICS = 4, 4
+#: A mean is written to within this many standard deviations.
+SUMMARY_ROUNDING = 1e-3
 
 
 def oriented(
@@ -123,7 +127,7 @@ def _is_like_the_rows_above(table: Table, row: int) -> bool:
 
 
 def _totals(table: Table, dropped: Bools) -> Bools:
-    """Rows labelled as a total or mean, and a last row that adds up all the others."""
+    """Rows labelled as a total or mean, and those at the foot from a sum or mean of all the others on."""
     totals = np.zeros(len(dropped), bool)
     for name in table.columns[:2]:
         cells = table.texts.get(name)
@@ -141,22 +145,27 @@ def _totals(table: Table, dropped: Bools) -> Bools:
                 totals |= labelled
                 # A mean at the foot of a table brings its spread and its range along.
                 foot = len(list(takewhile(lambda cell: str(cell) in vocabulary.STATISTIC, cells[::-1])))
-                totals[len(cells) - foot :] |= labelled[
-                    len(cells) - foot :
-                ].any() and foot < MOST_TOTALS * len(cells)
+                if 0 < foot < MOST_TOTALS * len(cells) and labelled[-foot:].any():
+                    totals[-foot:] = True
     rows = np.flatnonzero(~dropped & ~totals)
-    if len(rows) > 4 and not table.from_python:
-        totals[rows[-1]] = _ends_in_sum(table.values[:, -20:], rows)
+    if not table.from_python:
+        for last in range(max(FEWEST_SUMMED, len(rows) - MOST_STATISTICS), len(rows)):
+            if _ends_in_summary(table.values[:, -20:], rows[: last + 1]):
+                totals[rows[last:]] = True
+                break
     return totals
 
 
-def _ends_in_sum(values: Floats, rows: Ints) -> bool:
-    """Whether the last of the rows adds up the others, in two columns or more and in all that could."""
+def _ends_in_summary(values: Floats, rows: Ints) -> bool:
+    """Whether the last row is the others' sum or mean, in two columns or more and in all that could tell."""
     agreeing = 0
     for column in values.T:
-        cells = column[rows]
-        if (last := cells[-1]) != 0 and np.isfinite(cells).all() and np.count_nonzero(cells) > 3:
-            if not np.isclose(cells[:-1].sum(), last, rtol=1e-4, atol=0):
+        above, last = column[rows[:-1]], column[rows[-1]]
+        above = above[np.isfinite(above)]
+        if np.isfinite(last) and last != 0 and np.count_nonzero(above) > 2 and above.min() < above.max():
+            # A mean is told by the spread: a signal far from zero is always near it in proportion.
+            is_mean = abs(last - above.mean()) < SUMMARY_ROUNDING * above.std()
+            if not (is_mean or np.isclose(above.sum(), last, rtol=1e-4, atol=0)):
                 return False
             agreeing += 1
     return agreeing > 1

@@ -16,11 +16,14 @@ from dagscope.base.errors import InputError
 from dagscope.reading.parsing.context import Context, guarding
 from dagscope.reading.table import clean_name, told_apart
 
-TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".1d", ".dat", ".tab")
-SUFFIXES = (*TEXT_SUFFIXES, ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".npy", ".npz", ".mat")
+SUFFIXES = (
+    *(".csv", ".tsv", ".txt", ".1d", ".dat", ".tab"),
+    *(".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".dta", ".npy", ".npz", ".mat"),
+)
 #: Known not to be tables of text. A file with any other ending is tried as one, if it was named on its own.
 OTHER_SUFFIXES = (
-    *(".pkl", ".pickle", ".joblib", ".nii", ".gii", ".json", ".h5", ".rds", ".rdata", ".sav", ".tar"),
+    *(".pkl", ".pickle", ".joblib", ".nii", ".gii", ".json", ".h5", ".tar"),
+    *(".rds", ".rda", ".rdata", ".sav", ".zsav", ".sas7bdat", ".xpt", ".feather", ".numbers"),
     *(".dagscope", ".pdf", ".docx", ".md", ".html", ".png", ".jpg", ".svg", ".py", ".m", ".r", ".ipynb"),
 )
 ONE_DOMAIN = "all rows"

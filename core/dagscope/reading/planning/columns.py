@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from dagscope.base.findings import Log, Rank, Remedy
 from dagscope.base.wording import listing
@@ -21,6 +22,7 @@ from dagscope.reading.shaping.names import require_known
 from dagscope.reading.table import LARGEST, Table
 
 DATES, UNCHOSEN = "the rows' dates or times", "not among the chosen variables"
+MOSTLY_EMPTY = "empty in most rows"
 
 
 def _groups_rows(column: Column) -> bool:
@@ -43,7 +45,9 @@ def _counts_rows(column: Column) -> bool:
         # Any 0 and 1, such as a treatment “T”, can be read as a count that starts again and again.
         return column.takes_turns if len(column.sizes) == 2 else column.keeps_order
     is_timed_count = column.first.labels is not None and column.name in vocabulary.COUNT
-    return not (column.first.from_python or is_timed_count) and column.steps_evenly
+    return not (column.first.from_python or is_timed_count) and (
+        column.steps_evenly or column.rises_like_an_id
+    )
 
 
 def _records_response(column: Column) -> bool:
@@ -87,6 +91,9 @@ def plan_columns(tables: list[Table], options: ReadOptions, log: Log, are_calls:
     if layout not in ("counts", "events"):
         choose_domains(draft, layout)
     if options.variables is None:
+        if layout == "wide" and options.missing == "drop" and not options.dead and not tables[0].from_python:
+            for name in _mostly_empty(tables, draft.guessed("variable")):
+                draft.give(name, "ignored", MOSTLY_EMPTY)
         _report(draft, layout)
     else:
         parts = {
@@ -139,6 +146,18 @@ def _doubtful(tables: list[Table]) -> list[str]:
     return list(doubtful)
 
 
+def _mostly_empty(tables: list[Table], variables: list[str]) -> list[str]:
+    """Such as a follow-up question, or a sum beside the table. Keeping one would drop most of the rows."""
+    gappy = [table for table in tables if np.isnan(table.values.min())]
+    if not gappy or len(variables) < 3:
+        return []
+    gaps = pd.concat(pd.Series(np.isnan(table.values).sum(axis=0), table.columns) for table in gappy)
+    rows = sum(len(table.values) for table in tables)
+    filled = rows - gaps.groupby(level=0).sum().reindex(variables, fill_value=0)
+    # Against the usual column, since a diary's missed prompts are empty in all of them.
+    return filled.index[2 * filled < filled.median()].tolist()
+
+
 def _report(draft: Draft, layout: str) -> None:
     aside: dict[str, list[str]] = {}
     for name, (role, reason) in draft.roles.items():
@@ -149,6 +168,10 @@ def _report(draft: Draft, layout: str) -> None:
         numbers = [name for name in names if not (draft.column(name).is_text or draft.column(name).is_empty)]
         if numbers and layout == "wide" and reason != DATES:
             keep = Remedy(f"use {listing(numbers, 2)} after all", roles=dict.fromkeys(numbers, "variable"))
-            draft.log.add(f"Set aside as {reason}: {listing(names)}.", keep)
+            draft.log.add(
+                f"Set aside as {reason}: {listing(names)}.",
+                keep,
+                rank=Rank.WARNING if reason == MOSTLY_EMPTY else Rank.NOTE,
+            )
         else:
             draft.log.add(f"Set aside as {reason}: {listing(names)}.", rank=Rank.DETAIL)

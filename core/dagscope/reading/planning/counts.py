@@ -6,7 +6,7 @@ import pandas as pd
 from dagscope.base.findings import DataError, Remedy
 from dagscope.reading import vocabulary
 from dagscope.reading.options import NO_COLUMN
-from dagscope.reading.parsing.dates import has_times
+from dagscope.reading.parsing.dates import has_times, holds_durations
 from dagscope.reading.planning.draft import Draft
 from dagscope.reading.planning.evidence import MOSTLY
 
@@ -105,6 +105,9 @@ def _on_grid(stamps: pd.DatetimeIndex) -> bool:
 def _describe_calls(draft: Draft, stamps: pd.DatetimeIndex) -> None:
     """The queues, the handling time and the calls answered. Nothing else is used."""
     has_counts = bool(draft.named("count"))
+    for name in draft.guessed("label"):
+        if name in vocabulary.DIRECTION:
+            draft.give(name, "direction", "its name")
     for name in [] if draft.chosen("queue") else _without_synonyms(draft, draft.guessed("label")):
         # In a table of counts, a queue is whatever tells the rows of one time apart.
         if has_counts and not stamps.is_unique:
@@ -115,8 +118,12 @@ def _describe_calls(draft: Draft, stamps: pd.DatetimeIndex) -> None:
             is_queue = not has_counts and name in vocabulary.QUEUE and not draft.named("queue")
         if is_queue:
             draft.give(name, "queue", "its labels")
-    free = [name for name in draft.guessed("variable", "ignored") if not draft.column(name).is_empty]
-    timed = [name for name in free if draft.column(name).is_timed or not draft.column(name).is_text]
+    free = [draft.column(name) for name in draft.guessed("variable", "ignored", "label")]
+    timed = [
+        column.name
+        for column in free
+        if not column.is_empty and (not column.is_text or holds_durations(column.first, column.name))
+    ]
     # Beside counts, “Handle” is the calls handled.
     timed = [name for name in timed if not (has_counts and name in vocabulary.ANSWERED)]
     found = {

@@ -21,6 +21,10 @@ FEWEST_ROWS = 10
 LONG_BY_DESIGN, LONG_IF_MINGLED = 2 / 3, 0.98
 #: Two values in runs are as likely a treatment's 0 and 1 as two recordings.
 FEWEST_UNNAMED = 3
+#: More rows than this do not step evenly, or only rise, by chance.
+FEWEST_BY_CHANCE = 20
+#: So many rows show whether a column steps evenly.
+ENOUGH_ROWS = 10_000
 #: A panel's keys are looked for among its first columns.
 NEAR_THE_EDGE = 12
 
@@ -140,10 +144,21 @@ class Column:
         )
 
     @property
+    def rises_like_an_id(self) -> bool:
+        """Whole numbers that lead the table and only rise, as those of the rows that a filter kept do."""
+        if self.name != self.first.columns[0] or not self.is_whole:
+            return False
+        return all(
+            len(numbers) > FEWEST_BY_CHANCE and (np.diff(numbers) > 0).all() for numbers in self.series
+        )
+
+    @property
     def steps_evenly(self) -> bool:
         # A few even steps may be chance, unless they lead the table.
-        fewest = 4 if self.name == self.first.columns[0] else 20
-        return all(len(numbers) > fewest and _steps_evenly(np.diff(numbers)) for numbers in self.series)
+        fewest = 4 if self.name == self.first.columns[0] else FEWEST_BY_CHANCE
+        return all(
+            len(numbers) > fewest and _steps_evenly(np.diff(numbers[:ENOUGH_ROWS])) for numbers in self.series
+        )
 
 
 def _rises(numbers: Floats) -> bool:

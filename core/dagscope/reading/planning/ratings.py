@@ -6,7 +6,7 @@ import pandas as pd
 from dagscope.base.findings import Remedy
 from dagscope.base.wording import listing
 from dagscope.reading import vocabulary
-from dagscope.reading.parsing.answers import NO_ANSWER, NUMBERED_STEP, SCALES
+from dagscope.reading.parsing.answers import NO_ANSWER, NUMBERED_STEP, SCALES, YES_OR_NO
 from dagscope.reading.parsing.cells import MISSING, as_text
 from dagscope.reading.planning.draft import Draft
 from dagscope.reading.planning.evidence import Column
@@ -61,7 +61,7 @@ def _own_numbers(answers: set[str]) -> dict[str, int]:
     numbers = {match[0]: int(match[1]) for match in found}
     worded = {match[2]: int(match[1]) for match in found if match[2]}
     names_its_ends = set(worded.values()) <= {min(numbers.values()), max(numbers.values())}
-    is_scale = any(worded.keys() <= scale.keys() for scale in SCALES)
+    is_scale = any(worded.keys() <= scale.keys() for scale in (*SCALES, YES_OR_NO))
     return numbers if is_scale or (names_its_ends and len(worded) < len(numbers)) else {}
 
 

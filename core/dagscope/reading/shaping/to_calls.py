@@ -8,7 +8,7 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from dagscope.base.arrays import Floats
-from dagscope.base.findings import DataError, Log, Rank
+from dagscope.base.findings import DataError, Log, Rank, Remedy
 from dagscope.base.wording import counted, listing
 from dagscope.data.calls import Calls
 from dagscope.reading import vocabulary
@@ -38,6 +38,11 @@ def call_rows(tables: list[Table], plan: Plan, options: ReadOptions, log: Log) -
     for table in tables:
         if lacking := [name for name in plan.named("count", "domain", "queue") if name not in table.columns]:
             raise DataError(f"{table.source} lacks the column “{lacking[0]}”.")
+    for name in plan.named("direction"):
+        tables = [_incoming(table, name, log) if name in table.columns else table for table in tables]
+    if plan.layout == "events":
+        for table in tables:
+            _note_repeated_calls(table, log)
     apart = files_are_queues(tables)
     if len(tables) > 1 and not apart:
         log.add(f"The {len(tables):,} files cover different days, and were joined.")
@@ -68,6 +73,36 @@ def call_rows(tables: list[Table], plan: Plan, options: ReadOptions, log: Log) -
         by_end=plan.layout == "counts"
         and any(name in vocabulary.INTERVAL_END for name in plan.named("time")),
     )
+
+
+def _incoming(table: Table, direction: str, log: Log) -> Table:
+    """A centre staffs for the calls that come in. A file with none of those is of its campaigns."""
+    codes, labels = pd.factorize(table.cells(direction), use_na_sentinel=False)
+    is_outgoing = np.array([label in vocabulary.OUTGOING for label in labels])
+    if is_outgoing.all() or not is_outgoing.any():
+        return table
+    log.add(
+        f"Rows whose “{direction}” is {listing(sorted(labels[is_outgoing]))} were not counted.",
+        Remedy("count them too", roles={direction: "ignored"}),
+    )
+    return table.rows(~is_outgoing[codes])
+
+
+def _note_repeated_calls(table: Table, log: Log) -> None:
+    """Whether each leg of a call is work of its own, only the centre knows."""
+    for name in [name for name in table.columns if name in vocabulary.CALL_ID][:1]:
+        ids = pd.Index(table.cells(name))
+        # Some switches number their calls afresh each day.
+        days = pd.factorize(pd.DatetimeIndex(table.labels).normalize())[0]
+        if not ids.is_unique:
+            calls = pd.Index(combined([pd.factorize(ids)[0], days], len(ids))[ids.notna()])
+            if repeats := int(calls.duplicated().sum()):
+                log.add(
+                    f"The “{name}” of {counted(repeats, 'row')} repeats that of an earlier one, as when a "
+                    "call is transferred or rings several phones. Each row was counted as a call.",
+                    source=table.source,
+                    rank=Rank.of_loss(repeats / len(ids)),
+                )
 
 
 def _numbers(table: Table, name: str, role: str, options: ReadOptions, log: Log) -> Floats:
