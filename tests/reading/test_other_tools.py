@@ -40,9 +40,9 @@ def test_what_a_tool_records_of_each_row_is_no_variable(records):
 
 
 def test_a_questions_items_are_named_below_it():
-    header = "Respondent ID,How often do you…,,Age\n,sleep,run,Open-Ended Response\n"
+    header = "Respondent ID,How often do you…,,Age\n,sleep,walk,Open-Ended Response\n"
     file = ("t.csv", (header + answers().to_csv(header=False)).encode())
-    assert read(file).dataset.variables == ("sleep", "run", "Age")
+    assert read(file).dataset.variables == ("sleep", "walk", "Age")
 
 
 @pytest.mark.parametrize("mark", ["..", ":"])
