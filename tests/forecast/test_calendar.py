@@ -104,7 +104,7 @@ def risen(start, *spans):
 @pytest.mark.parametrize(
     ("start", "spans", "least", "most"),
     [
-        pytest.param("2025-01-06", [("2025-08-04", "2025-08-25")], 1.12, 1.32, id="seen once"),
+        pytest.param("2025-01-06", [("2025-08-04", "2025-08-25")], 0.92, 1.08, id="seen once"),
         pytest.param("2024-01-01", [("2025-08-04", "2025-08-25")], 0.92, 1.08, id="once in two years"),
         pytest.param(
             "2024-01-01", [("2024-08-05", "2024-08-26"), ("2025-08-04", "2025-08-25")], 1.28, 1.6, id="twice"
@@ -118,13 +118,22 @@ def test_a_season_comes_again_as_far_as_the_years_agree(start, spans, least, mos
     assert least < ahead["08-11"] / ahead["09-08"] < most
 
 
-def test_last_year_s_campaign_is_pointed_out_and_an_event_takes_it_away():
+def test_half_of_a_gradual_season_comes_again_after_one_year():
+    rows = export("2026-08-01", start="2025-01-06")
+    days_from_peak = (rows["time"] - pd.Timestamp("2025-08-26")).dt.days.abs()
+    means = rows["mean"] * (1 + 0.8 * (1 - days_from_peak / 21).clip(lower=0))
+    ahead = daily(history(rows.assign(calls=np.random.default_rng(0).poisson(means))), days=30)
+    assert 1.12 < ahead["08-25"] / ahead["08-04"] < 1.45
+
+
+def test_last_year_s_campaign_is_pointed_out_and_comes_again_as_an_event():
     rows = risen("2025-01-06", ("2025-08-04", "2025-08-25"))
-    unsure = forecast_days(rows, days=14)
-    told = forecast_days(rows, days=14, events=[Event("Campaign", "2025-08-04", "2025-08-24")])
-    assert "add its days as an event" in unsure.notes[-1] and not told.doubts()
-    usual, doubted = (one.table("day").set_index("date").loc["2026-08-11"] for one in (told, unsure))
-    assert doubted["low_95"] < usual["forecast"] < doubted["forecast"] / 1.1
+    campaigns = [Event("Campaign", "2025-08-04", "2025-08-24"), Event("Campaign", "2026-08-03", "2026-08-23")]
+    unsure, told = forecast_days(rows, days=14), forecast_days(rows, days=14, events=campaigns)
+    assert "add its days as an event" in unsure.notes[-1] and "Last year" not in " ".join(told.notes)
+    again, doubted = (one.table("day").set_index("date").loc["2026-08-11"] for one in (told, unsure))
+    assert again["forecast"] / doubted["forecast"] == pytest.approx(1.5, rel=0.1)
+    assert doubted["high_95"] > 1.15 * doubted["forecast"]
 
 
 def test_a_burst_that_is_over_leaves_the_afternoon_alone():

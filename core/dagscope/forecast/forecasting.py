@@ -16,6 +16,7 @@ from dagscope.forecast.accuracy import four_weeks
 from dagscope.forecast.calibration import COLUMNS
 from dagscope.forecast.choices import Event, ForecastChoices, Hours
 from dagscope.forecast.corrections import Corrected, corrected
+from dagscope.forecast.doubts import doubts
 from dagscope.forecast.model.centre import fit_centre
 from dagscope.forecast.names import CALENDAR, check_forecaster
 from dagscope.forecast.result import Forecast, forecast_from
@@ -177,7 +178,7 @@ def make_forecast(now: Corrected, choices: ForecastChoices) -> Forecast:
         is_open = np.flatnonzero(calls.is_open[:, calls.whole_days][:, -1].any(axis=0))
         known = int(is_open[len(is_open) // 2])
     forecast = forecast_from(fit_centre(calls, days, choices.holidays, choices.events), days, known)
-    return replace(forecast, notes=(*now.notes, *forecast.doubts()))
+    return replace(forecast, notes=(*now.notes, *doubts(forecast)))
 
 
 def today_of(forecast: Forecast, queue: str | None = None) -> Today:

@@ -11,7 +11,6 @@ import pandas as pd
 from dagscope.base.arrays import Bools, Floats
 from dagscope.base.errors import InputError
 from dagscope.data.calls import TOTAL, Calls
-from dagscope.data.cell_states import LONGEST_CLOSURE
 from dagscope.forecast import accuracy
 from dagscope.forecast.calibration import COLUMNS
 from dagscope.forecast.choices import Shift, Staffing
@@ -19,15 +18,9 @@ from dagscope.forecast.model.centre import CentreModel
 from dagscope.forecast.model.special_days import EVENT
 from dagscope.forecast.staffing import staffing_table
 from dagscope.forecast.trials import LAST, Trials, added, days_ahead, origins_until, rest_of_day, with_total
-from dagscope.reading.calls.finishing import day_list
 
 #: Ranges are sized on the forecasts from this many of the last days.
 ORIGINS = 200
-SHORT_HISTORY = 14
-#: Today so far is strange if it is off by this factor, once so many calls are added to both sides.
-STRANGE_FACTOR, FEW_CALLS = 2.0, 20
-#: An earlier year's rise or fall by this factor is pointed out, as it may have been a one-off.
-NOTABLE_SEASON = 1.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,61 +133,6 @@ class Forecast:
                 ):
                     rows.append((name, self.model.days[day], special.name, change))
         return pd.DataFrame(rows, columns=["queue", "date", "name", "change"])
-
-    def doubts(self) -> list[str]:
-        """What makes this forecast less sure than its ranges say."""
-        calls, doubts = self.calls, []
-        if (whole := int(calls.whole_days.sum())) < SHORT_HISTORY:
-            doubts.append(f"With {whole} days of history, each weekday has been seen once or twice at most.")
-        if (
-            calls.dates is not None
-            and not self.model.holidays
-            and any((day.month, day.day) == (12, 25) for day in self.days)
-        ):
-            doubts.append("These days take in Christmas, but no country's holidays are set.")
-        for queue, name in enumerate(calls.queues):
-            heard = np.flatnonzero((calls.counts[queue] > 0).any(axis=1))
-            if len(heard) and self.by_day[queue, ..., 0].any() and self._has_stopped(queue, heard[-1] + 1):
-                doubts.append(
-                    f"“{name}” has had no call since {day_list(calls.days[heard[-1:]])}, but is forecast to "
-                    "go on. If it has closed, correct its hours."
-                )
-        doubts += self._notable_season()
-        if calls.is_unfinished:
-            yesterday, seen = np.array([len(calls.days) - 2]), np.isfinite(calls.counts[:, -1])
-            means = np.concatenate([queue.ahead(yesterday, 1).means for queue in self.model.queues])
-            came, expected = calls.counts[:, -1][seen].sum(), means[seen].sum()
-            if abs(np.log((came + FEW_CALLS) / (expected + FEW_CALLS))) > np.log(STRANGE_FACTOR):
-                doubts.append(
-                    f"Today has had {came:,.0f} calls where {expected:,.0f} were expected. Check the "
-                    "values and the date. If they are right, the forecast follows them."
-                )
-        return doubts
-
-    def _notable_season(self) -> list[str]:
-        """The earlier years' greatest effect on any queue's days to come."""
-        past = len(self.calls.days)
-        seasons = np.stack([queue.regressors.season for queue in self.model.queues])
-        changes = seasons[:, past : past + len(self.days)] - seasons[:, [past - 1]]
-        # A small queue's ups and downs are chance.
-        changes[self.by_day[: len(seasons), :, 0, 0] < FEW_CALLS] = 0.0
-        if np.abs(changes).max(initial=0.0) < np.log(NOTABLE_SEASON):
-            return []
-        queue, day = np.unravel_index(np.abs(changes).argmax(), changes.shape)
-        now, then = self.calls.days[-1], self.days[day]
-        rose = "rose" if changes[queue, day] > 0 else "fell"
-        return [
-            f"Last year “{self.calls.queues[queue]}” {rose} between {now.day} {now:%B} and "
-            f"{then.day} {then:%B}, and the forecast expects part of that again. If a campaign or an "
-            "outage was the cause, add its days as an event."
-        ]
-
-    def _has_stopped(self, queue: int, day: int) -> bool:
-        """Whether it has been shut from ``day`` on for longer than a holiday lasts, while others worked."""
-        calls = self.calls
-        shut = ~calls.is_open[queue, day:].any(axis=1) & calls.whole_days[day:]
-        working = calls.cells.week[queue, self.model.queues[queue].weekdays[day : len(calls.days)]]
-        return bool((shut & working.any(axis=1)).sum() > LONGEST_CLOSURE)
 
     def _open(self, days: slice) -> Bools:
         is_open = np.stack([queue.is_open[days] for queue in self.model.queues])

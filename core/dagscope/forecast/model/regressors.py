@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from dagscope.base.arrays import Bools, Floats, Ints
+from dagscope.forecast.model.season import season_of
 from dagscope.forecast.model.special_days import Effects
 
 #: Each effect on the logarithm of a day's calls, before any data: its mean and its deviation.
@@ -15,9 +16,9 @@ FIRST_DAY_BACK, SECOND_DAY_BACK, EVE, BRIDGE = (0.1, 0.1), (0.03, 0.05), (-0.03,
 YEARS_END, ON_LEAVE = (0.0, 0.1), (0.2, 0.15)
 #: At that time each working day also swings by about this much.
 YEARS_END_SWING = 0.2
-#: The share of the earlier years' season that comes again.
-SEASON_KEPT = (0.5, 0.25)
-FORTNIGHT, HALF_YEAR, YEAR = 15, 183, 364
+#: The share of each part of the earlier years' ``Season`` that comes again. A sudden change is expected
+#: again only as far as such changes have come again so far.
+GRADUAL_KEPT, SUDDEN_KEPT = (0.5, 0.25), (0.0, 0.25)
 
 
 @dataclass(frozen=True)
@@ -27,13 +28,13 @@ class Regressors:
     design: Floats
     priors: Floats
     monthly: int
-    #: For each day, the variance that the year's end adds, and the effect that the earlier years suggest.
+    #: For each day, the variance that the year's end adds, and the earlier years' whole effect.
     unsettled: Floats
     season: Floats
 
     def doubts_of_season(self, origins: Ints, targets: Ints) -> Floats:
-        """What was taken for a season may have been a campaign or an outage, and not come again at all."""
-        return (SEASON_KEPT[0] * (self.season[targets] - self.season[origins])) ** 2
+        """The earlier years' change may come again in full, or not at all."""
+        return (GRADUAL_KEPT[0] * (self.season[targets] - self.season[origins])) ** 2
 
 
 def no_regressors(days: int) -> Regressors:
@@ -61,14 +62,15 @@ def calendar_regressors(dates: pd.DatetimeIndex, effects: Effects, foreseen: Boo
     after_off, before_off = _shifted(effects.off, 1), _shifted(effects.off & foreseen, -1)
     bridge = (after_off & _shifted(effects.quiet, -1)) | (before_off & _shifted(effects.quiet, 1))
     years_end = (((dates.month == 12) & (day >= 22)) | ((dates.month == 1) & (day <= 2))) & ~effects.quiet
-    in_between, season = years_end & (effects.variances == 0), _season(effects.plain)
+    in_between, season = years_end & (effects.variances == 0), season_of(effects.plain)
     columns = [
         *monthly,
         (first_back, FIRST_DAY_BACK),
         (second_back, SECOND_DAY_BACK),
         (working & before_off, EVE),
         (working & bridge, BRIDGE),
-        (season, SEASON_KEPT),
+        (season.gradual, GRADUAL_KEPT),
+        (season.sudden, SUDDEN_KEPT),
         (in_between, YEARS_END),
         (in_between * effects.leave, ON_LEAVE),
     ]
@@ -78,25 +80,8 @@ def calendar_regressors(dates: pd.DatetimeIndex, effects: Effects, foreseen: Boo
         np.array([prior for _, prior in columns]),
         len(monthly),
         YEARS_END_SWING**2 * years_end,
-        season,
+        season.gradual + season.sudden,
     )
-
-
-def _season(plain: Floats) -> Floats:
-    """The earlier years' ups and downs, which are a fortnight's level less that of the half year around it.
-
-    Medians follow a launch, growth or a lasting change alike, so none of those is taken for a season.
-    """
-    if len(plain) <= YEAR:
-        return np.zeros(len(plain))
-    near = pd.Series(plain).rolling(FORTNIGHT, 1, center=True).median()
-    # Before its first day the history is taken to have been as it began.
-    extended = near.reindex(range(-HALF_YEAR, len(near))).bfill()
-    departures = near - extended.rolling(HALF_YEAR, 1, center=True).median().loc[0:]
-    years = [departures.shift(back) for back in range(YEAR, len(plain), YEAR)]
-    # Beside a year without a season, two years count only as far as they agree.
-    agreed = np.nanmedian([np.zeros(len(plain)), *years], axis=0)
-    return np.where(np.arange(len(plain)) < 2 * YEAR, years[0].fillna(0.0), agreed)
 
 
 def _shifted(marked: Bools, days: int) -> Bools:
