@@ -10,7 +10,8 @@ from common import print_table, real_data
 from dagscope.data.simulated_examples import call_centre
 from dagscope.forecast.names import FORECASTERS
 from dagscope.forecast.simulation import simulate_calls
-from dagscope.forecast.slides.backtesting import Backtest, backtest
+from dagscope.forecast.slides.backtesting import backtest
+from dagscope.forecast.slides.comparison import Backtest
 
 SEEDS = range(100, 110)
 SHOWN = ("mean", "sample", "cscs", "sparse-cholesky", "sparse-dag", "cscs-recent")

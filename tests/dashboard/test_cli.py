@@ -1,11 +1,13 @@
 import json
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import pandas as pd
 import pytest
 
 import dagscope
+import dagscope.publish.study as study
 from dagscope_dashboard import cli
 
 
@@ -103,3 +105,22 @@ def test_an_export_that_a_pattern_now_matches_is_replaced_but_a_reference_is_not
     assert run("learn edges.csv scans.csv --method pc --output edges.csv")[0] == 0
     assert (tmp_path / "edges.csv").read_bytes() == first
     assert "among the inputs" in run("learn scans.csv --reference edges.csv --output edges.csv")[2]
+
+
+def test_a_study_is_told_in_its_own_words_and_tested_once(run, tmp_path, monkeypatch):
+    for who, rows in pd.read_csv("scans.csv").groupby("who"):
+        rows.drop(columns="who").to_csv(f"sub-0{who}_diary.csv", index=False)
+    people = pd.DataFrame({"participant_id": [f"sub-0{who}" for who in range(8)], "arm": ["a", "b"] * 4})
+    people.assign(site="north").to_csv("participants.tsv", sep="\t", index=False)
+    files = " ".join(sorted(path.name for path in tmp_path.glob("sub-*"))) + " participants.tsv"
+    assert "People: " in run(f"inspect {files}")[1]
+
+    examine = Mock(wraps=study.examine)
+    monkeypatch.setattr(study, "examine", examine)
+    outputs = "--output tests.csv --output report.html --output all.xlsx"
+    status, _, notes = run(f"learn {files} --test arm --adjust site {outputs}")
+    report = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert (status, examine.call_count) == (0, 1)
+    assert "No adjustment for “site”" in notes and "No adjustment for “site”" in report
+    assert "Weights by person" in report and "5 variables in 8 recordings of 8 people" in report
+    assert "scan" not in report and "region" not in report

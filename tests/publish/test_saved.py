@@ -17,6 +17,7 @@ from dagscope.analysis.document import Analysis, Aside
 from dagscope.analysis.origin import Origin
 from dagscope.base.errors import InputError
 from dagscope.data.dataset import Dataset
+from dagscope.data.nouns import Noun, Nouns
 from dagscope.forecast.choices import Count, Event, ForecastChoices, Hours, Shift, Staffing
 from dagscope.graph import EdgeKey, Result, Stability, completed
 from dagscope.graph.hidden import HiddenCauses
@@ -181,13 +182,29 @@ def worked_on():
     return edits.assign(analysis, "learned.version", "0.0.1")
 
 
+def without_saved_nouns():
+    """The file in format 2 has no ``nouns``. Its data has facts of variables, so those are regions."""
+    analysis = worked_on()
+    return replace(analysis, data=replace(analysis.data, nouns=Nouns(Noun("region", "regions"))))
+
+
+def test_the_users_words_come_back_but_markup_in_their_place_is_refused():
+    def reopened(noun):
+        data = replace(full_analysis().data, nouns=Nouns(domain=noun))
+        return load_analysis(("saved", saved_bytes(Analysis("", data, Settings("pic")))))
+
+    assert reopened(Noun("mouse", "mice")).data.nouns.domain == Noun("mouse", "mice")
+    with pytest.raises(InputError, match="damaged"):
+        reopened(Noun("mouse", "**mice**"))
+
+
 def test_all_of_the_document_comes_back():
     assert contents(load_analysis(("saved", saved_bytes(worked_on())))) == contents(worked_on())
 
 
 def test_a_version_2_file_opens_with_the_graph_that_was_saved(tmp_path):
     opened = load_analysis(VERSION_2)
-    assert contents(opened) == contents(worked_on())
+    assert contents(opened) == contents(without_saved_nouns())
     export(opened.changed(view=View()), tmp_path / "edges.csv")
     assert sorted(pd.read_csv(tmp_path / "edges.csv")["weight"]) == [-8, 7]
     assert all(opened.changed(**change).graph is None for change in ({"lam": 0.4}, {"left_out": ()}))
@@ -217,7 +234,7 @@ def test_the_manual_names_every_field_that_is_saved():
 
 
 def test_a_version_2_file_that_is_corrupted_is_refused_or_unharmed():
-    content, whole = VERSION_2.read_bytes(), contents(worked_on())
+    content, whole = VERSION_2.read_bytes(), contents(without_saved_nouns())
     for place in range(0, len(content), 199):
         hit = content[:place] + bytes([content[place] ^ 0x55]) + content[place + 1 :]
         with suppress(InputError):

@@ -19,6 +19,7 @@ from .nouns import nouns_of as nouns_of
 from .origin import Origin as Origin
 from .origin import Upload as Upload
 from .rereading import inheriting_pins as inheriting_pins
+from .rereading import notes_of as notes_of
 from .rereading import reread as reread
 from .rereading import started as started
 from .rereading import title_of as title_of

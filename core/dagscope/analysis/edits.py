@@ -78,7 +78,7 @@ def can_leave_out(analysis: Analysis, domains: Sequence[str]) -> bool:
 
 def leave_out(analysis: Analysis, domains: Sequence[str]) -> Analysis:
     if not can_leave_out(analysis, domains):
-        raise InputError(f"At least {FEWEST_DOMAINS_KEPT} domains must remain.")
+        raise InputError(f"At least {analysis.data.nouns.domain.counted(FEWEST_DOMAINS_KEPT)} must remain.")
     left_out = tuple(dict.fromkeys([*analysis.left_out, *domains]))
     return analysis.changed(left_out=left_out, view=replace(analysis.view, highlighted=()))
 
@@ -134,6 +134,12 @@ def pin(analysis: Analysis, result: Result, description: str) -> Analysis:
 def with_graph(analysis: Analysis, result: Result, layout: Places) -> Analysis:
     """Record the graph of the analysis as it stands."""
     return analysis.changed(learned=Learned(result, analysis.settings, analysis.lam, layout, VERSION))
+
+
+def version_of(analysis: Analysis, result: Result) -> str:
+    """The version of dagscope that learned this graph."""
+    learned = analysis.learned
+    return learned.version if learned and learned.result is result else VERSION
 
 
 def _tiers(knowledge: Knowledge) -> tuple[list[set[str]], tuple[int, ...]]:

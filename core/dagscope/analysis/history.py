@@ -16,7 +16,7 @@ _WORDS = {
     "origin": "reading of the data",
     "settings": "method or its options",
     "lam": "λ",
-    "left_out": "left-out domains",
+    "left_out": "choice of what is left out",
     "reference": "reference graph",
     "positions": "layout",
     "comparing": "comparison",

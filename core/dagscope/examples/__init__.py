@@ -1,5 +1,6 @@
 """Ready-made analyses: three simulated, and five of real data that is downloaded on request."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,12 @@ from dagscope.base.errors import InputError
 from dagscope.base.parallel import DEFAULT_RUNNER, Runner
 from dagscope.data import simulated_examples
 from dagscope.data.dataset import Dataset
+from dagscope.data.nouns import Noun, Nouns
 from dagscope.examples import download, simulated_study
 from dagscope.examples.catalogue import EXAMPLES, Example
 from dagscope.graph.knowledge import Knowledge
 from dagscope.methods.settings import Settings
+from dagscope.reading.nouns import with_nouns
 from dagscope.reading.options import ReadOptions
 from dagscope.reading.reader import Reading
 
@@ -48,9 +51,10 @@ def source(key: str, runner: Runner = DEFAULT_RUNNER) -> Dataset | list[Path]:
     if key not in EXAMPLES:
         raise InputError(f"There is no example {key!r}. Choose from {', '.join(EXAMPLES)}.")
     if key == "simulated-call-centre":
-        return simulated_examples.call_centre()
+        return with_nouns(simulated_examples.call_centre())
     if key == "simulated-hippocampus":
-        return simulated_examples.hippocampus().dataset
+        nouns = Nouns(Noun("region", "regions"), domain=Noun("day", "days"))
+        return replace(simulated_examples.hippocampus().dataset, nouns=nouns)
     if key == "simulated-study":
         return simulated_study.study()
     return download.fetch(key, runner)

@@ -9,6 +9,7 @@ from dagscope.base.findings import Log
 from dagscope.data.dataset import PERSON, Dataset
 from dagscope.data.facts import MEAN_FD
 from dagscope.data.simulation import draw_rows
+from dagscope.reading.nouns import with_nouns
 from dagscope.reading.study.atlas import regions
 from dagscope.reading.study.sheet import Sheet
 
@@ -82,13 +83,14 @@ def study(people: int = 40, rows: int = 200, seed: int = 0) -> Dataset:
     ):
         weights += amount.to_numpy(dtype=float)[:, None, None] * matrix(effect)
     variances = np.exp(rng.uniform(-0.8, 0.8, (len(facts), len(names))))
-    return Dataset(
+    dataset = Dataset(
         tuple(names),
         tuple(facts.index),
         tuple(draw_rows(weights, variances, rows, rng)),
         variable_facts=regions(list(names), [Sheet("the simulated atlas", atlas)], Log()),
         domain_facts=facts,
     )
+    return with_nouns(dataset)
 
 
 def _atlas() -> pd.DataFrame:

@@ -22,9 +22,9 @@ from .names import CALENDAR as CALENDAR
 from .names import FORECASTERS as FORECASTERS
 from .names import check_forecaster as check_forecaster
 from .result import Forecast as Forecast
-from .slides.backtesting import Backtest as Backtest
-from .slides.backtesting import Sweep as Sweep
 from .slides.backtesting import run_backtest as run_backtest
+from .slides.comparison import Backtest as Backtest
+from .slides.comparison import Sweep as Sweep
 from .slides.days import FEWEST_TRAINING_DAYS as FEWEST_TRAINING_DAYS
 from .slides.days import Days as Days
 from .slides.days import check_preparation as check_preparation

@@ -1,7 +1,6 @@
 from .association import FALSE_DISCOVERY_RATE as FALSE_DISCOVERY_RATE
 from .association import Association as Association
 from .association import associate as associate
-from .association import design_for as design_for
 from .association import examine as examine
 from .changes import PARTS as PARTS
 from .changes import Changes as Changes

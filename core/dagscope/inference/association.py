@@ -38,13 +38,16 @@ class Association:
 
     @property
     def who(self) -> str:
-        """Such as: 116 people (autism 56, control 60)."""
-        plan = self.design
-        scans = f" with {len(plan.values):,} scans" if len(plan.values) > len(plan.tested) else ""
-        members = {name: plan.owners[plan.values == name].nunique() for name in plan.groups}
-        sizes = ", ".join(f"{name}: {size:,}" for name, size in members.items())
-        units = "people" if len(set(self.result.dataset.people)) > 1 else "scans"
-        return f"{len(plan.tested):,} {units}{scans}" + (f" ({sizes})" if sizes and not plan.paired else "")
+        """Such as: 116 people (autism: 56, control: 60)."""
+        plan, dataset = self.design, self.result.dataset
+        domains = dataset.nouns.domain.counted(len(plan.values))
+        who = f"{len(plan.tested):,} people" if len(set(dataset.people)) > 1 else domains
+        if len(plan.values) > len(plan.tested):
+            who += f" with {domains}"
+        if plan.groups and not plan.paired:
+            sizes = (f"{name}: {plan.owners[plan.values == name].nunique():,}" for name in plan.groups)
+            who += f" ({', '.join(sizes)})"
+        return who
 
     @property
     def found(self) -> int:
@@ -65,11 +68,10 @@ class Association:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        untested = int(self.table["p_value"].isna().sum())
-        lost = (
-            [f"{counted(untested, 'edge')} could not be fitted in enough scans to test."] if untested else []
-        )
-        return (*self.design.notes, *lost)
+        if not (untested := int(self.table["p_value"].isna().sum())):
+            return self.design.notes
+        edges, domains = counted(untested, "edge"), self.result.dataset.nouns.domain.many
+        return (*self.design.notes, f"{edges} could not be fitted in enough {domains} to test.")
 
     def ranked(self) -> pd.DataFrame:
         """The table, with the smallest p-value first."""
@@ -146,8 +148,16 @@ def design_for(
     """It needs no graph, so a test that cannot be made can be refused before any is learned."""
     if dataset.domain_facts is None or dataset.domain_facts.columns.difference([PERSON]).empty:
         raise InputError(f"To test “{test}”, add a participants table: a row for each person, with their id.")
-    names = [adjust] if isinstance(adjust, str) else list(dict.fromkeys(adjust if adjust is not None else ()))
-    return design(dataset.domain_facts, dataset.people, test, names, groups)
+    return design(
+        dataset.domain_facts, dataset.people, test, column_names(adjust), groups, dataset.nouns.domain
+    )
+
+
+def column_names(adjust: Sequence[str] | str | None) -> tuple[str, ...]:
+    """One name, several or none, without repeats."""
+    if adjust is None:
+        return ()
+    return (adjust,) if isinstance(adjust, str) else tuple(dict.fromkeys(adjust))
 
 
 def tests_under(plan: Design, weights: Floats) -> Tests:

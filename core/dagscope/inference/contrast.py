@@ -28,8 +28,9 @@ def between_groups(result: Result, first: Sequence[str], second: Sequence[str]) 
     This is the test of ``associate``: each person counts once, and it speaks of the groups at large. Where a
     group has fewer than three domains, it uses the fits' own standard errors, and speaks of these alone.
     """
+    noun = result.dataset.nouns.domain
     if not first or not second or set(first) & set(second):
-        raise InputError("Each group needs at least one domain, and no domain can be in both.")
+        raise InputError(f"Each group needs at least one {noun.one}, and none can be in both.")
     first, second = list(dict.fromkeys(first)), list(dict.fromkeys(second))
     chosen = positions([*first, *second], result.dataset.domains, "domain")
     owners = [result.dataset.people[domain] for domain in chosen]
@@ -38,7 +39,7 @@ def between_groups(result: Result, first: Sequence[str], second: Sequence[str]) 
         (a, a_errors), (b, b_errors) = _mean_weights(result, first), _mean_weights(result, second)
         return _by_own_errors(result, a - b, np.hypot(a_errors, b_errors))
     facts = pd.DataFrame({"group": dict.fromkeys(first, "A") | dict.fromkeys(second, "B")})
-    plan = design(facts, owners, "group", groups=("A", "B"))
+    plan = design(facts, owners, "group", groups=("A", "B"), noun=noun)
     tests = tests_under(plan, domain_weights(result)[0][chosen])
     return _as_edges(result, tests.estimates, tests.errors, tests.p_values)
 

@@ -11,6 +11,7 @@ from dagscope.base.arrays import Floats
 from dagscope.base.errors import InputError
 from dagscope.base.wording import listing
 from dagscope.data.facts import is_category, level_names
+from dagscope.data.nouns import Noun, Nouns
 from dagscope.stats.linear_tests import basis
 
 #: The group that others are usually measured against.
@@ -73,13 +74,14 @@ def design(
     test: str,
     adjust: Sequence[str] = (),
     groups: Sequence[str] | None = None,
+    noun: Noun = Nouns.domain,
 ) -> Design:
-    """``facts`` has a row for each domain, and ``owners`` says whose each is."""
+    """``facts`` has a row for each domain, ``owners`` says whose each is, and notes call it by ``noun``."""
     _require_columns(facts, test, adjust)
     notes = []
     if len(set(owners)) == 1:
         notes.append(
-            "All scans are one person's, so each scan counts, and the test speaks of that person alone."
+            f"All {noun.many} are one person's, so each counts, and the test speaks of that person alone."
         )
         owners = facts.index.tolist()
     facts, people = facts.reset_index(drop=True), pd.Series(owners)
@@ -90,13 +92,13 @@ def design(
             notes.append(f"Left out, with no value of “{name}”: {listing(people[lacking].unique(), 12)}.")
             usable &= ~lacking
     if not usable.any():
-        raise InputError(f"No scan has a value in all of {listing([test, *adjust])}.")
+        raise InputError(f"No {noun.one} has a value in all of {listing([test, *adjust])}.")
     values, people = values[usable], people[usable]
 
     varies = values.groupby(people).transform("nunique") > 1
     paired = _is_paired(values, people, varies, bool(groups))
     if (odd := varies != paired).any() and (paired or groups):
-        why = f"only one value of “{test}”" if paired else "scans in more than one group"
+        why = f"only one value of “{test}”" if paired else f"{noun.many} in more than one group"
         notes.append(f"Left out, with {why}: {listing(people[odd].unique(), 12)}.")
         values, people = values[~odd], people[~odd]
     if paired and len(groups) > 2:

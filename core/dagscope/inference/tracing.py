@@ -27,5 +27,7 @@ def trace(fit: Fit, followed: Sequence[Edge], runner: Runner = DEFAULT_RUNNER) -
         runner.report(stop / len(fit.lambdas), "Learning the graph at each λ")
         edges = fit.edges_at(float(lam))
         counts.append(len(edges))
-        strengths[:, stop] = wanted.merge(edges, how="left")["strength"].fillna(0)
+        # A pair may be joined at several lags, and its strongest edge comes first.
+        strongest = edges.drop_duplicates(["source", "target"])
+        strengths[:, stop] = wanted.merge(strongest, how="left")["strength"].fillna(0)
     return Trace(counts, dict(zip(followed, strengths, strict=True)))

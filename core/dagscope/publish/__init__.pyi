@@ -3,13 +3,13 @@ from .brain.pictures import chosen_picture as chosen_picture
 from .brain.pictures import draw as draw
 from .brain.pictures import opened_networks as opened_networks
 from .brain.pictures import pictures_of as pictures_of
-from .brain.pictures import require_picture as require_picture
 from .brain.scene import Scene as Scene
 from .brain.space import turning_sketch as turning_sketch
 from .formats import FORMATS as FORMATS
 from .formats import TEST_FORMATS as TEST_FORMATS
 from .formats import check_output as check_output
 from .formats import export as export
+from .formats import write_export as write_export
 from .methods_text import methods_paragraph as methods_paragraph
 from .packing import Packer as Packer
 from .publication import Publication as Publication
@@ -23,6 +23,7 @@ from .scripting import SAVED_NAME as SAVED_NAME
 from .scripting import needs_saved as needs_saved
 from .scripting import script as script
 from .study import applicable as applicable
+from .study import asked_for as asked_for
 from .study import examined as examined
 from .study import scene_of as scene_of
 from .views import Shown as Shown

@@ -15,7 +15,7 @@ from dagscope.publish import graph_text
 from dagscope.publish.publication import Publication
 from dagscope.publish.report import report
 from dagscope.publish.scripting import script
-from dagscope.publish.study import with_study
+from dagscope.publish.study import asked_for
 from dagscope.publish.writing import PathName, require_writable, write_whole
 from dagscope.reading import tetrad
 
@@ -125,9 +125,9 @@ TEST_FORMATS = {
 }
 
 
-def format_of(path: PathName) -> Format:
+def _format_key(path: PathName) -> str:
     """The format that a file's name chooses."""
-    endings = {ending: chosen for chosen in FORMATS.values() for ending in chosen.endings}
+    endings = {ending: key for key, chosen in FORMATS.items() for ending in chosen.endings}
     ending = max(filter(Path(path).name.lower().endswith, endings), key=len, default=None)
     if ending is None:
         usual = ", ".join(chosen.endings[0] for chosen in FORMATS.values())
@@ -137,7 +137,7 @@ def format_of(path: PathName) -> Format:
 
 def check_output(path: PathName, inputs: Iterable[PathName] = (), *, overwrite: bool = False) -> Format:
     """The format that a file's name chooses. Refuses what ``require_writable`` does."""
-    chosen = format_of(path)
+    chosen = FORMATS[_format_key(path)]
     require_writable(path, inputs, overwrite=overwrite)
     return chosen
 
@@ -180,9 +180,16 @@ def export(
         analysis, result = subject.analysis, subject
     if not isinstance(analysis, Analysis):
         raise InputError("Export takes a result of dagscope.learn, or an Analysis.")
-    chosen = check_output(path, overwrite=overwrite)
-    analysis = with_study(analysis, test, adjust, groups, picture)
-    if test is not None:
-        chosen = next((own for own in TEST_FORMATS.values() if own.endings == chosen.endings), chosen)
+    check_output(path, overwrite=overwrite)
+    study = asked_for(analysis.study, analysis.dataset, test, adjust, groups, picture)
     result = result or analysis.graph or fit(analysis.dataset, analysis.settings).at(analysis.lam)
-    write_whole(path, chosen.content(Publication(analysis, result, stability)))
+    write_export(
+        Publication(analysis.changed(study=study), result, stability), path, of_test=test is not None
+    )
+
+
+def write_export(publication: Publication, path: PathName, *, of_test: bool) -> None:
+    """Write a file that ``check_output`` has allowed. ``of_test`` prefers the ``TEST_FORMATS``."""
+    key = _format_key(path)
+    chosen = TEST_FORMATS[key] if of_test and key in TEST_FORMATS else FORMATS[key]
+    write_whole(path, chosen.content(publication))

@@ -2,11 +2,13 @@
 
 import tomllib
 from collections.abc import Iterator
+from dataclasses import replace
 from importlib.metadata import version
 from importlib.resources import files
 from typing import Any
 
 from dagscope.analysis.document import Analysis
+from dagscope.analysis.edits import version_of
 from dagscope.base.wording import counted
 from dagscope.data.dataset import Dataset
 from dagscope.data.facts import (
@@ -17,6 +19,7 @@ from dagscope.data.facts import (
     region_facts,
     restless_domains,
 )
+from dagscope.data.nouns import Noun, Nouns
 from dagscope.data.transforms import TRANSFORMS
 from dagscope.graph.edges import Kind
 from dagscope.graph.result import Result
@@ -44,12 +47,13 @@ def methods_paragraph(
 ) -> tuple[str, list[str]]:
     """The paragraph, and the references that it cites."""
     options = (analysis.origin.prepared_by or {}) | analysis.origin.all_options
+    nouns = _of_recordings(analysis.data.nouns)
     paragraph = " ".join(
         [
-            *_data(analysis, result.given, options),
-            *_preparation(result.given, options),
-            *_learning(analysis, result),
-            *(_test(tested) if tested else ()),
+            *_data(analysis, result.given, options, nouns),
+            *_preparation(result.given, options, nouns),
+            *_learning(analysis, result, nouns),
+            *(_test(tested, nouns) if tested else ()),
             *_pictures(result.dataset),
             _versions(analysis, result, options),
         ]
@@ -58,38 +62,43 @@ def methods_paragraph(
     return paragraph, [reference for key, reference in references.items() if key in paragraph]
 
 
-def _data(analysis: Analysis, dataset: Dataset, options: dict[str, Any]) -> Iterator[str]:
+def _of_recordings(nouns: Nouns) -> Nouns:
+    """The paragraph counts people apart from what was recorded of them, which for regions is scans."""
+    if nouns.variable.one == "region":
+        return Nouns(nouns.variable, Noun("volume", "volumes"), Noun("scan", "scans"))
+    return replace(nouns, domain=Noun("recording", "recordings"))
+
+
+def _data(analysis: Analysis, dataset: Dataset, options: dict[str, Any], nouns: Nouns) -> Iterator[str]:
     people, (fewest, most) = len(set(dataset.people)), (dataset.sizes.min(), dataset.sizes.max())
     rows = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
     yield (
         f"We analysed {'simulated ' if analysis.simulated else ''}series of "
-        f"{counted(len(dataset.variables), 'region')} "
-        f"in {counted(len(dataset.domains), 'scan')} of {people:,} {'person' if people == 1 else 'people'}, "
-        f"with {rows} volumes in a scan."
+        f"{nouns.variable.counted(len(dataset.variables))} in {nouns.domain.counted(len(dataset.domains))} "
+        f"of {people:,} {'person' if people == 1 else 'people'}, "
+        f"with {rows} {nouns.row.many} in {nouns.domain.indefinite}."
     )
     if (limit := options.get("max_motion")) is not None:
         yield f"People with a mean framewise displacement above {limit:g} mm were excluded."
-    by_hand, restless = (
-        set(analysis.left_out),
-        set(restless_domains(analysis.data, analysis.study.max_motion)),
-    )
+    by_hand = set(analysis.left_out)
+    restless = set(restless_domains(analysis.data, analysis.study.max_motion))
     if restless and restless <= by_hand:
         yield (
-            f"We excluded {counted(len(restless), 'scan')} of people with a mean framewise displacement "
-            f"above {analysis.study.max_motion:g} mm."
+            f"We excluded {nouns.domain.counted(len(restless))} of people with a mean framewise "
+            f"displacement above {analysis.study.max_motion:g} mm."
         )
         by_hand -= restless
     if by_hand:
-        yield f"We excluded {counted(len(by_hand), 'scan')} by hand [give the reason]."
+        yield f"We excluded {nouns.domain.counted(len(by_hand))} by hand [give the reason]."
 
 
-def _preparation(dataset: Dataset, options: dict[str, Any]) -> Iterator[str]:
+def _preparation(dataset: Dataset, options: dict[str, Any], nouns: Nouns) -> Iterator[str]:
     facts = dataset.domain_facts
     if facts is not None and CONFOUNDS in facts and LOST_ROWS in facts:
         used = set(facts[CONFOUNDS].dropna()) & set(CONFOUND_SETS)
         if used == {"none"}:
             yield "We regressed out no confounds ourselves [describe the pipeline's denoising]."
-        for key in used - {"none"}:
+        for key in sorted(used - {"none"}):
             yield (
                 f"From each scan we regressed out {CONFOUND_SETS[key].label}, with any cosine drift terms of "
                 "its confounds file (Ciric et al., 2017), and dropped the volumes marked as not yet steady."
@@ -102,22 +111,23 @@ def _preparation(dataset: Dataset, options: dict[str, Any]) -> Iterator[str]:
         if lost := facts[LOST_ROWS].sum():
             yield f"In all, {lost / (lost + dataset.sizes.sum()):.1%} of the volumes were lost."
     if options.get("detrend"):
-        yield "A linear trend was removed from each scan."
+        yield f"A linear trend was removed from each {nouns.domain.one}."
     if nuisance := options.get("nuisance"):
         yield f"We regressed out {nuisance if isinstance(nuisance, str) else ', '.join(nuisance)}."
     if dataset.transform != "none":
         yield f"The values were transformed: {TRANSFORMS[dataset.transform].label}."
 
 
-def _learning(analysis: Analysis, result: Result) -> Iterator[str]:
+def _learning(analysis: Analysis, result: Result, nouns: Nouns) -> Iterator[str]:
     settings, source = analysis.settings, _SOURCES.get(result.method)
     details = [
-        f"{OPTIONS[name].label.lower()}: {value}" for name, value in settings.changed_options().items()
+        f"{OPTIONS[name].label.lower()}: {OPTIONS[name].choices[value]}"
+        for name, value in settings.changed_options().items()
     ]
     if result.lam is not None:
         details.insert(0, f"λ = {result.lam:.3g}, {'its default' if analysis.lam is None else 'set by hand'}")
     yield (
-        f"One graph was learned for all scans by {METHODS[result.method].label}"
+        f"One graph was learned for all {nouns.domain.many} by {METHODS[result.method].label}"
         + (f" ({source})" if source else "")
         + (f", with {'; '.join(details)}." if details else ".")
     )
@@ -127,7 +137,8 @@ def _learning(analysis: Analysis, result: Result) -> Iterator[str]:
     if result.levels:
         yield "The series were not stationary, so the graph was learned from their differences in time."
     if result.hidden:
-        yield f"The model allowed for {counted(len(result.hidden_names), 'hidden cause')} of many regions."
+        causes = counted(len(result.hidden_names), "hidden cause")
+        yield f"The model allowed for {causes} of many {nouns.variable.many}."
     yield (
         f"The graph has {counted(len(result.edges), 'edge')}, {result.edges['directed'].sum():,} with a "
         f"direction."
@@ -138,16 +149,16 @@ def _learning(analysis: Analysis, result: Result) -> Iterator[str]:
         yield result.replication.summary
 
 
-def _test(tested: Association) -> Iterator[str]:
+def _test(tested: Association, nouns: Nouns) -> Iterator[str]:
     plan = tested.design
     yield (
-        "In each scan, an edge's weight was estimated by regressing its target on the target's parents in "
-        "the graph."
+        f"In each {nouns.domain.one}, an edge's weight was estimated by regressing its target on the "
+        "target's parents in the graph."
     )
     if (tested.result.edges["kind"] == Kind.UNDIRECTED).any():
-        yield "An edge of unknown direction was fitted from its first to its second region, as listed."
+        yield "An edge of unknown direction was fitted in the direction in which it is listed."
     if untested := len(tested.result.dataset.domains) - len(plan.values):
-        yield f"The test left out {counted(untested, 'scan')} that lacked what it needs."
+        yield f"The test left out {nouns.domain.counted(untested)} that lacked what it needs."
     if plan.paired:
         own = "difference between the conditions" if plan.groups else f"slope against {plan.test}"
         yield f"Each person's {own} was tested against zero by least squares (a two-sided t test)."
@@ -172,8 +183,7 @@ def _pictures(dataset: Dataset) -> Iterator[str]:
 
 
 def _versions(analysis: Analysis, result: Result, options: dict[str, Any]) -> str:
-    learned = analysis.learned
-    own = learned.version if learned and learned.result is result else version("dagscope")
     libraries = ["numpy", "scipy", *(["nilearn"] if options.get("label_image") else [])]
+    own = version_of(analysis, result)
     used = ", ".join(f"{name} {version(name)}" for name in libraries)
     return f"The analysis used dagscope {own} (seed {analysis.settings.seed}; {used})."

@@ -75,8 +75,7 @@ class Packer:
             case Mapping():
                 return {key: self._plain(member) for key, member in value.items()}
             case _ if is_dataclass(value):
-                names = [one.name for one in fields(value) if one.metadata.get("saved", True)]
-                return {name: self._plain(getattr(value, name)) for name in names}
+                return {one.name: self._plain(getattr(value, one.name)) for one in fields(value)}
             case Iterable():
                 return [self._plain(member) for member in value]
         raise TypeError(f"A {type(value).__name__} cannot be saved.")

@@ -7,12 +7,11 @@ from functools import cached_property
 import pandas as pd
 
 from dagscope.analysis.document import Analysis
-from dagscope.analysis.edits import VERSION, with_graph
+from dagscope.analysis.edits import version_of, with_graph
 from dagscope.analysis.study_choices import Picture
 from dagscope.base.errors import InputError
 from dagscope.base.findings import as_keyword
 from dagscope.base.wording import counted, listing
-from dagscope.data.transforms import TRANSFORMS
 from dagscope.drawing.placing import Positions, layout
 from dagscope.graph.knowledge import Knowledge
 from dagscope.graph.result import Result
@@ -28,7 +27,6 @@ from dagscope.publish.views import Shown, shown_by
 
 MOST_LISTED = 100
 FAINT = "#d0d4da"
-_CHOICES = {"drop": "Variables left out", "variables": "Only the variables", "domains": "Only the domains"}
 #: The reader's options that a note or another fact tells of, or that change no number.
 _TOLD_ELSEWHERE = ("transform", "merge", "rename")
 
@@ -43,8 +41,12 @@ class Publication:
     drawn: Positions = field(default_factory=dict)
 
     @cached_property
+    def _layout(self) -> Positions:
+        return self.analysis.layout or layout(self.result)
+
+    @cached_property
     def positions(self) -> Positions:
-        places = self.drawn or self.analysis.layout or layout(self.result)
+        places = self.drawn or self._layout
         moved = self.analysis.positions
         nodes = [*self.result.order, *(name for name in self.result.hidden_names if name in moved)]
         return {name: moved[name] if name in moved else places[name] for name in nodes}
@@ -110,9 +112,7 @@ class Publication:
         """The analysis with this graph in it."""
         if self.analysis.graph is self.result:
             return saved_bytes(self.analysis)
-        return saved_bytes(
-            with_graph(self.analysis, self.result, self.analysis.layout or layout(self.result))
-        )
+        return saved_bytes(with_graph(self.analysis, self.result, self._layout))
 
     def all_parameters(self) -> pd.DataFrame:
         """Weights, noise variances and levels in one table. Only a weight has a source."""
@@ -138,17 +138,11 @@ class Publication:
         """What a reader needs to know of how the graph was made."""
         analysis, dataset = self.analysis, self.result.given
         settings, method = analysis.settings, METHODS[self.result.method]
-        shape = {
-            "variable": len(dataset.variables),
-            "domain": len(dataset.domains),
-            "row": dataset.sizes.sum(),
-        }
         facts = {
             "Data": analysis.heading,
-            "Size": ", ".join(counted(int(count), noun) for noun, count in shape.items()),
+            "Size": dataset.headline,
             **_reading_facts(analysis),
             "Left out": listing(analysis.left_out, MOST_LISTED),
-            "Transform": "" if dataset.transform == "none" else TRANSFORMS[dataset.transform].label,
             "Method": f"{method.label}. {method.summary}",
             "λ": self._lambda_fact(),
             **{
@@ -159,7 +153,7 @@ class Publication:
             **self._view_facts(),
             "Test": " ".join([self.tested.summary, *self.tested.notes]) if self.tested else "",
             "Stability": self._resampling_fact(),
-            "Made with": f"dagscope {self._learned_by()}, seed {settings.seed}",
+            "Made with": f"dagscope {version_of(analysis, self.result)}, seed {settings.seed}",
         }
         return {what: value for what, value in facts.items() if value}
 
@@ -186,21 +180,23 @@ class Publication:
         first, second = (listing(group, len(group)) for group in self.shown.groups)
         return {"Edge weights": "Group A less group B", "Group A": first, "Group B": second}
 
-    def _learned_by(self) -> str:
-        learned = self.analysis.learned
-        return learned.version if learned and learned.result is self.result else VERSION
-
 
 def _reading_facts(analysis: Analysis) -> dict[str, str]:
     """The user's own choices, of which the reader makes no note."""
+    nouns = analysis.data.nouns
+    headings = {
+        "drop": f"{nouns.variable.many.capitalize()} left out",
+        "variables": f"Only the {nouns.variable.many}",
+        "domains": f"Only the {nouns.domain.many}",
+    }
     chosen: dict[str, list[str]] = {}
     for options in (analysis.origin.prepared_by or {}, analysis.origin.all_options):
         for option, value in options.items():
             if value is None or option in _TOLD_ELSEWHERE:
                 continue
-            if option in _CHOICES:
+            if option in headings:
                 names = [value] if isinstance(value, str) else value
-                chosen.setdefault(_CHOICES[option], []).append(listing(names, MOST_LISTED))
+                chosen.setdefault(headings[option], []).append(listing(names, MOST_LISTED))
             else:
                 chosen.setdefault("Read with", []).append(as_keyword(option, value))
     return {what: ("; " if what == "Read with" else "; then ").join(parts) for what, parts in chosen.items()}

@@ -83,20 +83,25 @@ def _weights_by_domain(publication: Publication) -> Section:
     spread = edges[["source", "target", "lag"] if edges["lag"].any() else ["source", "target"]].assign(
         lowest=fitted.min(axis=1), median=fitted.T.quantile(0.5), highest=fitted.max(axis=1)
     )
-    sentences = ["Least squares on each variable's parents, with one dot a domain and a line at zero."]
+    variable, domain = publication.analysis.data.nouns.variable, publication.analysis.data.nouns.domain
+    sentences = [
+        f"Least squares on each {variable.one}'s parents, with a dot for each {domain.one} and a line at 0."
+    ]
     if len(result.edges) > MOST_STRIPS:
         sentences.append(f"These are the {MOST_STRIPS} strongest edges.")
-    return Section("Weights by domain", sentences, table=spread, strips=list(map(_strip, weights)))
+    return Section(f"Weights by {domain.one}", sentences, table=spread, strips=list(map(_strip, weights)))
 
 
 def _mechanisms(publication: Publication) -> Section:
-    changes = mechanism_changes(publication.result.parameters)
+    changes, nouns = mechanism_changes(publication.result.parameters), publication.analysis.data.nouns
     sentences = [
-        "Whether each variable's weights, noise and level differ across domains by more than chance."
+        f"Whether each {nouns.variable.one}'s weights, noise and level differ across {nouns.domain.many} "
+        "by more than chance."
     ]
     if odd := list(changes.odd_domains["domain"]):
-        sentences.append(f"Domains that stand apart: {listing(odd, 20)}.")
+        sentences.append(f"{nouns.domain.many.capitalize()} that stand apart: {listing(odd, 20)}.")
     table = changes.mechanisms[["variable", "weights_change", "noise_changes", "level_shifts"]]
+    table = table.rename(columns={"variable": nouns.variable.one})
     return Section("Which mechanisms change", sentences, table=table)
 
 

@@ -7,7 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import fields, replace
+from dataclasses import astuple, fields, replace
 from functools import cache
 from typing import Any
 
@@ -27,6 +27,7 @@ from dagscope.methods.options import OPTIONS, REPLICATION_OPTIONS
 from dagscope.publish.migration import from_format_1
 from dagscope.publish.packing import Packer, unpacked
 from dagscope.reading.graph_files import File, opened
+from dagscope.reading.nouns import with_nouns
 
 FORMAT, VERSION = "dagscope analysis", 2
 MANIFEST, MOST_MANIFEST_BYTES = "analysis.json", 200_000_000
@@ -114,7 +115,8 @@ def analysis_from(read: Callable[[str], bytes]) -> Analysis:
             holder["settings"] = _in_force(holder["settings"])
     analysis = _validated(values)
     _check(analysis)
-    return analysis
+    # A file without the user's words gets those that the data alone suggests.
+    return analysis if "nouns" in values["data"] else replace(analysis, data=with_nouns(analysis.data))
 
 
 def _in_force(settings: dict[str, Any]) -> dict[str, Any]:
@@ -163,6 +165,9 @@ def _check(analysis: Analysis) -> None:
     """What the fields' types do not say."""
     for data in filter(None, (analysis.data, analysis.origin.numbers)):
         _check_data(data)
+    if learned := analysis.learned:
+        _check_nouns(learned.result.dataset)
+        _check_nouns(learned.result.given)
     _require(set(analysis.left_out) < set(analysis.data.domains))
     _require(analysis.lam is None or 0 <= analysis.lam < math.inf)
     layout = analysis.learned.layout if analysis.learned else {}
@@ -183,6 +188,12 @@ def _check_data(data: Dataset) -> None:
     limits.require_within(int(data.sizes.sum()) * width, limits.MAX_CELLS, "cells", "Its data")
     _require(all(0 <= place < width and math.isfinite(value) for place, _, value in data.constants))
     _require(len({*data.variables, *(name for _, name, _ in data.constants)}) == width)
+    _check_nouns(data)
+
+
+def _check_nouns(data: Dataset) -> None:
+    """Pages use them as their own words, so they must hold no markup."""
+    _require(all(word.isalpha() for noun in astuple(data.nouns) for word in noun))
 
 
 def _require(holds: bool) -> None:

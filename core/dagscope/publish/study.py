@@ -7,7 +7,7 @@ from dagscope.analysis.document import Analysis
 from dagscope.analysis.study_choices import StudyChoices
 from dagscope.data.dataset import Dataset
 from dagscope.graph.result import Result
-from dagscope.inference.association import Association, design_for, examine
+from dagscope.inference.association import Association, column_names, design_for, examine
 from dagscope.inference.design import groups_of
 from dagscope.methods.catalogue import METHODS
 from dagscope.publish.brain.pictures import require_picture
@@ -25,21 +25,23 @@ def applicable(choices: StudyChoices, dataset: Dataset) -> StudyChoices:
     return replace(choices, adjust=adjust, groups=choices.groups if known else ())
 
 
-def with_study(
-    analysis: Analysis,
+def asked_for(
+    choices: StudyChoices,
+    dataset: Dataset,
     test: str | None = None,
-    adjust: Sequence[str] | str = (),
+    adjust: Sequence[str] | str | None = (),
     groups: Sequence[str] | None = None,
     picture: str | None = None,
-) -> Analysis:
-    """The analysis with a test and a picture that are asked for by name. What cannot be had is refused."""
-    choices = analysis.study
+) -> StudyChoices:
+    """The choices with a test and a picture that are asked for by name. What cannot be had is refused."""
     if test is not None:
-        plan = design_for(analysis.dataset, test, adjust, groups)
-        choices = replace(choices, test=test, adjust=plan.adjusted, groups=plan.groups if groups else ())
+        plan = design_for(dataset, test, adjust, groups)
+        choices = replace(
+            choices, test=test, adjust=column_names(adjust), groups=plan.groups if groups else ()
+        )
     if picture is not None:
-        choices = replace(choices, picture=require_picture(analysis.dataset, picture, diagram=test is None))
-    return analysis.changed(study=choices)
+        choices = replace(choices, picture=require_picture(dataset, picture, diagram=test is None))
+    return choices
 
 
 def examined(analysis: Analysis, result: Result) -> Association | None:

@@ -17,10 +17,10 @@ MOST_NAMED = 6
 
 @dataclass(frozen=True, eq=False)
 class Shown:
-    """``label`` says whose weights ``edges`` has. Unless they are ``overall``, it also has their tests."""
+    """Unless the weights are ``overall``, ``label`` says whose they are, and ``edges`` has their tests."""
 
     edges: pd.DataFrame
-    label: str = "All domains"
+    label: str = ""
     domain: str | None = None
     groups: tuple[tuple[str, ...], tuple[str, ...]] | None = None
 
@@ -43,7 +43,8 @@ def shown_by(analysis: Analysis, result: Result) -> Shown:
         return Shown(result.edges)
     if view.weights == Weights.ONE:
         domain = view.domain if view.domain in domains else domains[0]
-        return Shown(in_domain(result, domain), f"Domain “{domain}”", domain=domain)
+        label = f"{analysis.data.nouns.domain.one.capitalize()} “{domain}”"
+        return Shown(in_domain(result, domain), label, domain=domain)
     first, second = chosen_groups(analysis)
     # A group B that was named stays its members, even if all of them are now left out.
     second = second if view.group_b else tuple(name for name in domains if name not in first)

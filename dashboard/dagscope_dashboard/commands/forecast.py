@@ -9,7 +9,7 @@ import typer
 from dagscope.base import InputError, Log, Rank
 from dagscope.forecast import CALENDAR, FORECASTERS, ForecastChoices, Staffing, check_forecaster
 from dagscope_dashboard.commands import forecast_flags as flags
-from dagscope_dashboard.commands.reading import as_flag, with_reader_options
+from dagscope_dashboard.commands.reading import print_notes, with_reader_options
 from dagscope_dashboard.commands.running import Jobs, Scheduler, running
 
 STAFFING, SLIDES = "Staffing", "The slides' comparison"
@@ -157,12 +157,8 @@ def forecast(
     if output is not None:
         forecast_output.write(output, outcome, planning)
     # Notes wait until nothing can fail, so that a refusal is the only message.
-    findings = (*reading.findings, *log.findings())
-    notes = [finding.worded(as_flag) for finding in findings if finding.rank != Rank.DETAIL]
-    for note in dict.fromkeys(
-        [*notes, *(note for part in (coming, tested, ahead) if part for note in part.notes)]
-    ):
-        typer.echo(f"Note: {note}", err=True)
+    findings = [finding for finding in (*reading.findings, *log.findings()) if finding.rank != Rank.DETAIL]
+    print_notes(findings, [note for part in (coming, tested, ahead) if part for note in part.notes])
     (forecast_output.print_json if as_json else forecast_output.print_text)(outcome)
 
 

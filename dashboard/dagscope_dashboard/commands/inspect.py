@@ -25,7 +25,6 @@ def inspect(
     options: dict[str, Any],
 ) -> None:
     """Show the role of each file and column, what is set aside, and what would stop a method."""
-    from dagscope.analysis import Nouns
     from dagscope.reading import LAYOUTS, all_problems, column_table, file_table, read
 
     reading = read(files, **options)
@@ -47,12 +46,14 @@ def inspect(
         typer.echo(json.dumps(summary, indent=2))
         return
     said = {rank: [one.worded(as_flag) for one in reading.findings if one.rank == rank] for rank in Rank}
+    nouns = dataset.nouns
     sections = [
-        Nouns().headline(dataset),
+        dataset.headline,
         _bullets("Warnings", said[Rank.WARNING]),
         _by_role("Files (change one with --file-roles NAME=ROLE)", file_table(plan)),
         _by_role(f"Columns, with {LAYOUTS[plan.layout]} (--roles NAME=ROLE)", column_table(plan)),
-        f"Variables: {_some(dataset.variables)}\nDomains: {_some(dataset.domains)}",
+        f"{nouns.variable.many.capitalize()}: {_some(dataset.variables)}\n"
+        f"{nouns.domain.many.capitalize()}: {_some(dataset.domains)}",
         _bullets("Notes", said[Rank.NOTE] + said[Rank.DETAIL]),
         _bullets("Problems", problems) or "No problems found.",
     ]

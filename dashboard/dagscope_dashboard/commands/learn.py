@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from dagscope.base import Rank, counted
+from dagscope.base import counted
 from dagscope.methods import METHODS
 from dagscope_dashboard.commands import study
 from dagscope_dashboard.commands.method_flags import with_method_options
-from dagscope_dashboard.commands.reading import as_flag, with_reader_options
+from dagscope_dashboard.commands.reading import print_notes, with_reader_options
 from dagscope_dashboard.commands.running import Jobs, Scheduler, running
 
 if TYPE_CHECKING:
@@ -70,9 +70,9 @@ def learn(
 ) -> None:
     """Learn a graph, and print its edges."""
     import dagscope
-    from dagscope.analysis import Origin
-    from dagscope.inference import design_for, examine, stability
-    from dagscope.publish import Publication, check_output, export, require_picture
+    from dagscope.analysis import Origin, StudyChoices, notes_of, title_of
+    from dagscope.inference import stability
+    from dagscope.publish import Publication, asked_for, check_output, write_export
     from dagscope.reading import knowledge_of, read, read_reference, without_exports
 
     for path in output or ():
@@ -81,10 +81,7 @@ def learn(
     asked = study.asked(test, adjust, groups)
     reading = read(files, **options)
     dataset = reading.dataset
-    if asked:
-        design_for(dataset, **asked)
-    if picture:
-        require_picture(dataset, picture, diagram=not asked)
+    choices = asked_for(StudyChoices(), dataset, picture=picture, **asked)
     known, left_out = knowledge_of(knowledge, dataset.variables) if knowledge else (None, [])
     true_edges = read_reference(reference, dataset.variables) if reference else None
     with running(jobs, scheduler) as runner:
@@ -92,33 +89,26 @@ def learn(
             dataset, method, lam=lam, knowledge=known, seed=seed, **vars(runner), **chosen
         )
         steady = stability(result, resamples=resamples, runner=runner) if resamples else None
-    origin = Origin(files=tuple(map(str, files)), options=options)
-    decided = tuple(finding.text for finding in reading.findings)
     analysis = replace(
-        result.analysis, title=files[0].name, origin=origin, reference=true_edges, notes=decided
+        result.analysis,
+        title=title_of(Origin(files=tuple(file.name for file in files))),
+        origin=Origin(files=tuple(map(str, files)), options=options),
+        reference=true_edges,
+        notes=notes_of(reading),
+        study=choices,
     )
+    publication = Publication(analysis, result, steady)
+    tested = publication.test() if asked else None
     for path in output or ():
-        export(analysis, path, result, steady, overwrite=overwrite, picture=picture, **asked)
-    tested = examine(result, **asked) if asked else None
+        write_export(publication, path, of_test=bool(asked))
     # Notes wait until nothing can fail, so that a refusal is the only message.
-    said = {finding.worded(as_flag): finding.rank for finding in reading.findings}
-    notes = tuple(
-        dict.fromkeys(
-            [
-                *said,
-                *left_out,
-                *result.notes,
-                *(note for part in (steady, tested) if part for note in part.notes),
-            ]
-        )
-    )
-    for note in notes:
-        typer.echo(f"{'Warning' if said.get(note) == Rank.WARNING else 'Note'}: {note}", err=True)
-    result = replace(result, edges=Publication(analysis, result, steady).edges(), notes=notes)
+    later = [note for part in (result, steady, tested) if part for note in part.notes]
+    notes = print_notes(reading.findings, [*left_out, *later])
+    result = replace(result, edges=publication.edges(), notes=notes)
     (_print_json if as_json else _print_summary)(result, true_edges, tested)
 
 
-def _print_json(result: "Result", reference: Any, tested: "Association | None") -> None:
+def _print_json(result: "Result", reference: "pd.DataFrame | None", tested: "Association | None") -> None:
     from dagscope.inference import compare
 
     report: dict[str, Any] = {
@@ -141,12 +131,12 @@ def _records(table: "pd.DataFrame") -> list[dict[str, Any]]:
     return table.replace([float("inf"), float("nan")], None).to_dict("records")
 
 
-def _print_summary(result: "Result", reference: Any, tested: "Association | None") -> None:
+def _print_summary(result: "Result", reference: "pd.DataFrame | None", tested: "Association | None") -> None:
     from dagscope.inference import compare
 
     edges = result.edges
     at = "" if result.lam is None else f" at λ = {result.lam:.4g}"
-    found = f"{counted(len(edges), 'edge')} among {counted(len(result.order), 'variable')}"
+    found = f"{counted(len(edges), 'edge')} among {result.dataset.nouns.variable.counted(len(result.order))}"
     typer.echo(f"{METHODS[result.method].label}{at}: {found}")
     if len(edges):
         unused = ["directed", "kind"] if edges["lag"].any() else ["directed", "kind", "lag"]

@@ -3,13 +3,13 @@
 import csv
 import inspect
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import Field, fields
 from typing import Annotated, Any
 
 import typer
 
-from dagscope.base import DataError, InputError
+from dagscope.base import DataError, Finding, InputError, Rank
 from dagscope.reading import DICTIONARIES, NAME_LISTS, ReadOptions
 from dagscope_dashboard.commands.flags import Command, with_flags
 
@@ -25,6 +25,15 @@ def with_reader_options(command: Command) -> Command:
 def error_message(error: InputError) -> str:
     """An error's message, with its remedies spelled as flags."""
     return error.finding.worded(as_flag) if isinstance(error, DataError) else str(error)
+
+
+def print_notes(findings: Iterable[Finding], others: Iterable[str]) -> tuple[str, ...]:
+    """Print the reader's findings and the other notes on standard error, each once. Gives them all."""
+    ranks = {finding.worded(as_flag): finding.rank for finding in findings}
+    notes = tuple(dict.fromkeys([*ranks, *others]))
+    for note in notes:
+        typer.echo(f"{'Warning' if ranks.get(note) == Rank.WARNING else 'Note'}: {note}", err=True)
+    return notes
 
 
 def as_flag(option: str, value: Any) -> str:

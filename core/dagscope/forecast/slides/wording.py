@@ -6,7 +6,7 @@ import pandas as pd
 from dagscope.base.wording import counted
 from dagscope.data.transforms import TRANSFORMS
 from dagscope.forecast.names import CALENDAR, FORECASTERS
-from dagscope.forecast.slides.backtesting import Backtest
+from dagscope.forecast.slides.comparison import Backtest
 from dagscope.forecast.slides.days import Days
 
 
@@ -87,7 +87,6 @@ def against_mean(tested: Backtest, key: str) -> str:
     sure = len(gains) >= 5 and gains.mean() > 2 * gains.std(ddof=1) / np.sqrt(len(gains))
     return (
         f"Its error is {gains.sum() / plain.sum():.1%} below the mean profile's, which ignores weekdays, "
-        f"and lower on  "
-        f"{(gains > 0).sum():,} of {counted(len(gains), 'test day')}."
+        f"and lower on {(gains > 0).sum():,} of {counted(len(gains), 'test day')}."
         + ("" if sure else " That lead could be chance.")
     )

@@ -6,6 +6,7 @@ import pandas as pd
 from dagscope.base.wording import counted, shortened
 from dagscope.data.facts import COORDINATES, LABEL, region_facts
 from dagscope.drawing.style import MUTED
+from dagscope.graph.edges import Kind
 from dagscope.publish.brain import marks
 from dagscope.publish.brain.outline import Camera, outline
 from dagscope.publish.brain.scene import Scene
@@ -63,7 +64,7 @@ def neighbourhood(scene: Scene, name: str) -> str:
 
 def _sides(edges: pd.DataFrame, name: str) -> dict[int, dict[str, pd.DataFrame]]:
     """The headed lists on the left (−1) and the right (1). Edges without an arrow even the two out."""
-    arrows = edges["kind"] == "directed"
+    arrows = edges["kind"] == Kind.DIRECTED
     causes, effects = (edges[arrows & (edges[end] == name)] for end in ("target", "source"))
     others = edges[~arrows]
     on_left = int(np.clip((len(edges) + 1) // 2 - len(causes), 0, len(others)))

@@ -126,7 +126,8 @@ def of_weights(
         keys.append((MUTED, False, "pale: not clear of 0"))
     details = [f"weight {weight:.3g}" for weight in edges["weight"]]
     edges = _finished(result.dataset, edges, details)
-    subtitle = f"{subtitle}: {counted(len(edges), 'edge')} among {counted(len(result.variables), 'region')}."
+    variables = result.dataset.nouns.variable.counted(len(result.variables))
+    subtitle = f"{subtitle}: {counted(len(edges), 'edge')} among {variables}."
     return Scene(result.dataset, edges, most, title, subtitle, tuple(keys), "wider is stronger")
 
 

@@ -1,0 +1,15 @@
+import numpy as np
+
+from dagscope import Settings
+from dagscope.data import Dataset
+from dagscope.inference import trace
+from dagscope.methods import fit
+
+
+def test_a_pair_that_is_joined_at_two_lags_is_followed_by_its_stronger_edge():
+    rows = np.random.default_rng(0).normal(size=(600, 2))
+    rows[2:, 1] += 0.4 * rows[1:-1, 0] - 0.9 * rows[:-2, 0]
+    fitted = fit(Dataset(("x", "y"), ("a", "b"), (rows[:300], rows[300:])), Settings("pic", lags=2))
+    path = trace(fitted, [("x", "y")]).strengths["x", "y"]
+    edges = fitted.edges_at(fitted.lambdas[-1]).query("source == 'x' and target == 'y'")
+    assert {1, 2} <= set(edges["lag"]) and path[-1] == edges["strength"].min() < -0.5
