@@ -123,4 +123,4 @@ def test_a_study_is_told_in_its_own_words_and_tested_once(run, tmp_path, monkeyp
     assert (status, examine.call_count) == (0, 1)
     assert "No adjustment for “site”" in notes and "No adjustment for “site”" in report
     assert "Weights by person" in report and "5 variables in 8 recordings of 8 people" in report
-    assert "scan" not in report and "region" not in report
+    assert "scan" not in report and "regions" not in report

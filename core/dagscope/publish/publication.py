@@ -12,6 +12,7 @@ from dagscope.analysis.study_choices import Picture
 from dagscope.base.errors import InputError
 from dagscope.base.findings import as_keyword
 from dagscope.base.wording import counted, listing
+from dagscope.data.transforms import TRANSFORMS
 from dagscope.drawing.placing import Positions, layout
 from dagscope.graph.knowledge import Knowledge
 from dagscope.graph.result import Result
@@ -140,9 +141,10 @@ class Publication:
         settings, method = analysis.settings, METHODS[self.result.method]
         facts = {
             "Data": analysis.heading,
-            "Size": dataset.headline,
+            "Size": replace(dataset, transform="none").headline,
             **_reading_facts(analysis),
             "Left out": listing(analysis.left_out, MOST_LISTED),
+            "Transform": "" if dataset.transform == "none" else TRANSFORMS[dataset.transform].label,
             "Method": f"{method.label}. {method.summary}",
             "λ": self._lambda_fact(),
             **{
