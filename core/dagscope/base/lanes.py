@@ -5,7 +5,7 @@ remainders. Rows padded to whole ``LANES`` have none. LLVM lowers the type to wh
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -65,13 +65,18 @@ _define(operator.truediv, "fdiv")
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    # An empty piece of assembly keeps LLVM from unrolling the loop around it. These loops are short, and
+    # the jumps that unrolling adds are mispredicted, at a tenth of CSCS's time.
+    builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
     matrix = context.make_array(signature.args[0])(context, builder, values[0])
     offset = builder.add(builder.mul(values[1], builder.extract_value(matrix.shape, 1)), values[2])
     return builder.bitcast(builder.gep(matrix.data, [offset]), _vector.as_pointer())
 
 
-def _shuffle(builder: Any, vector: Any, picks: list[int]) -> Any:
-    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_index, LANES), picks))
+def _shuffle(builder: Any, vector: Any, picks: Iterable[int], following: Any = None) -> Any:
+    """Picks from ``LANES`` up are the lanes of ``following``."""
+    places = ir.Constant(ir.VectorType(_index, LANES), list(picks))
+    return builder.shuffle_vector(vector, following or vector, places)
 
 
 def _larger(builder: Any, left: Any, right: Any) -> Any:
@@ -110,6 +115,17 @@ def spread(_: Any, number: Any) -> Any:
         return _shuffle(builder, builder.insert_element(_vector(None), values[0], _index(0)), [0] * LANES)
 
     return _lanes(types.float64), emit
+
+
+@intrinsic
+def spreads(_: Any, value: Any) -> Any:
+    """A tuple with each lane's ``spread``."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        each = [_shuffle(builder, values[0], [lane] * LANES) for lane in range(LANES)]
+        return context.make_tuple(builder, signature.return_type, each)
+
+    return types.UniTuple(_lanes, LANES)(_lanes), emit
 
 
 @intrinsic
@@ -154,6 +170,23 @@ def square_root(_: Any, value: Any) -> Any:
 @intrinsic
 def total(_: Any, value: Any) -> Any:
     return types.float64(_lanes), lambda _c, builder, _s, values: _fold(builder, values[0], ir.IRBuilder.fadd)
+
+
+@intrinsic
+def totals(_: Any, eight: Any) -> Any:
+    """The ``total`` of each in a tuple of eight, as one value. They share most of the work."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        sums = [builder.extract_value(values[0], lane) for lane in range(LANES)]
+        evens, odds = range(0, 2 * LANES, 2), range(1, 2 * LANES, 2)
+        while len(sums) > 1:
+            sums = [
+                builder.fadd(_shuffle(builder, one, evens, other), _shuffle(builder, one, odds, other))
+                for one, other in zip(sums[::2], sums[1::2], strict=True)
+            ]
+        return sums[0]
+
+    return _lanes(eight), emit
 
 
 @intrinsic

@@ -12,11 +12,9 @@ from dagscope.methods.cscs.problem import ESTIMATORS, Rules, prepare
 from dagscope.methods.cscs.state import UNCERTIFIED
 
 
-@pytest.fixture(params=["plain", "screened", "wide"])
+@pytest.fixture(params=["plain", "wide"])
 def route(request, monkeypatch):
-    """Sends small problems down the routes of long rows and of wide data."""
-    if request.param != "plain":
-        monkeypatch.setattr(rows, "SCREENED_FROM", 3)
+    """Also sends small problems down the route of wide data."""
     if request.param == "wide":
         monkeypatch.setattr(problem, "is_wide", lambda size, width: True)
 
@@ -89,13 +87,10 @@ def test_coffee_spectra_need_no_repair(real_data, no_repair):
     assert max(kkt_residual(X, L, lam) for L, lam in zip(path, path.lambdas, strict=True)) < 1e-7
 
 
-def test_screening_misses_nothing_even_near_saturation(monkeypatch, no_repair):
+def test_screening_misses_nothing_even_near_saturation(no_repair):
     X, lambdas = chain(40, 400), [0.5, 0.1, 0.01]
-    screened = cscs_path(X, lambdas, n_jobs=1)
-    monkeypatch.setattr(rows, "SCREENED_FROM", 400)
-    for ours, plain in zip(screened, cscs_path(X, lambdas, n_jobs=1), strict=True):
-        np.testing.assert_array_equal(ours.indices, plain.indices)
-        np.testing.assert_allclose(ours.data, plain.data, atol=1e-7)
+    for L, lam in zip(cscs_path(X, lambdas, n_jobs=1), lambdas, strict=True):
+        assert kkt_residual(X, L, lam) < 1e-7
 
 
 @pytest.mark.parametrize("estimator", ["cscs", "sparse-dag"])

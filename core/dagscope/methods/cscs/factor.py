@@ -11,7 +11,7 @@ import numba
 
 from dagscope.base.arrays import Floats
 from dagscope.base.kernels import compiled
-from dagscope.base.lanes import LANES, load, spread, store, total
+from dagscope.base.lanes import LANES, load, spread, spreads, store, total, totals
 
 # These kernels allocate nothing, so they need no reference counts, which would cost each call of theirs.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
@@ -24,25 +24,35 @@ rough: Any = numba.njit(no_cpython_wrapper=True, fastmath={"contract"}, **_OPTIO
 phase: Any = numba.njit(no_cpython_wrapper=True, inline="always", **_OPTIONS)  # type: ignore[call-overload]
 
 
+@phase
+def products(matrix: Floats, first: int, vectors: Floats, given: int, length: int) -> Any:
+    """The inner products of ``vectors[given]`` with the ``LANES`` rows of ``matrix`` from ``first`` on."""
+    a = b = c = d = e = f = g = h = spread(0.0)
+    for j in range(0, length, LANES):
+        x = load(vectors, given, j)
+        a, b = a + x * load(matrix, first, j), b + x * load(matrix, first + 1, j)
+        c, d = c + x * load(matrix, first + 2, j), d + x * load(matrix, first + 3, j)
+        e, f = e + x * load(matrix, first + 4, j), f + x * load(matrix, first + 5, j)
+        g, h = g + x * load(matrix, first + 6, j), h + x * load(matrix, first + 7, j)
+    return totals((a, b, c, d, e, f, g, h))
+
+
 @inner
-def solve(factor: Floats, size: int, work: Floats, given: int, into: int) -> float:
-    """``work[into] = G_AA⁻¹ work[given]``. Returns the inner product of the two."""
-    for j in range(0, size + 4, LANES):
-        store(work, into, j, spread(0.0))
-    product = 0.0
-    for i in range(0, size, 4):
-        a = b = c = d = spread(0.0)
-        for j in range(0, i + 4, LANES):
-            x = load(work, given, j)
-            a, b = a + x * load(factor, i, j), b + x * load(factor, i + 1, j)
-            c, d = c + x * load(factor, i + 2, j), d + x * load(factor, i + 3, j)
-        of_a, of_b, of_c, of_d = total(a), total(b), total(c), total(d)
-        product += of_a * of_a + of_b * of_b + of_c * of_c + of_d * of_d
-        a, b, c, d = spread(of_a), spread(of_b), spread(of_c), spread(of_d)
-        for j in range(0, i + 4, LANES):
-            half = load(work, into, j) + a * load(factor, i, j) + b * load(factor, i + 1, j)
-            store(work, into, j, half + c * load(factor, i + 2, j) + d * load(factor, i + 3, j))
-    return product
+def solve(factor: Floats, size: int, vectors: Floats, given: int, work: Floats, into: int) -> float:
+    """``work[into] = G_AA⁻¹ vectors[given]``, by eight rows of W at a time. Returns their inner product."""
+    squares = spread(0.0)
+    for first in range(0, size, LANES):
+        whitened = products(factor, first, vectors, given, first + LANES)
+        squares = squares + whitened * whitened
+        store(work, into, first, spread(0.0))
+        a, b, c, d, e, f, g, h = spreads(whitened)
+        for j in range(0, first + LANES, LANES):
+            upper = a * load(factor, first, j) + b * load(factor, first + 1, j)
+            upper = upper + c * load(factor, first + 2, j) + d * load(factor, first + 3, j)
+            lower = load(work, into, j) + e * load(factor, first + 4, j) + f * load(factor, first + 5, j)
+            lower = lower + g * load(factor, first + 6, j) + h * load(factor, first + 7, j)
+            store(work, into, j, upper + lower)
+    return total(squares)
 
 
 @inner

@@ -19,16 +19,17 @@ from dagscope.methods.cscs.segment import (
     BASE,
     BOUND,
     CANDIDATE,
-    GIVEN,
     NO_VARIANCE,
+    OUTER_BASE,
     OUTER_BOUND,
+    OUTER_SLOPE,
+    OWN,
     PARENT,
     PULL,
     RANKED,
     SLOPE,
     SPEED,
     START,
-    TABLE_ROW,
 )
 from dagscope.methods.cscs.state import (
     CERTIFIED,
@@ -93,34 +94,29 @@ def _follow(task: Task, space: Space, walk: Walk, output: Output, stop: int, sto
                 stops = stop
             else:  # Polishing can move the knot, also for the variables that are screened out.
                 _polish(task, space, walk)
-                walk.drift, walk.refined, walk.surveyed = 0.0, True, not walk.screened
+                walk.drift, walk.refined, walk.surveyed = 0.0, True, False
     return stop, stops
 
 
 @phase
 def _open_row(task: Task, space: Space, walk: Walk, k: int) -> None:
-    """Set the bounds and the first candidates: in a short row every variable, and in any row k itself."""
-    work, lists, screened = space.work, space.lists, k >= task.screened_from
-    bounds, count = (OUTER_BOUND, 1) if screened else (BOUND, k + 1)
+    """Set the bounds and the first candidates: k itself, and its required parents."""
+    work, lists = space.work, space.lists
     for j in range(k + LANES):
-        work[BOUND, j], lists[CANDIDATE, j] = math.inf, j
+        work[BOUND, j] = math.inf
     for j in range(k):
-        work[bounds, j] = task.weights[j]
+        work[OUTER_BOUND, j] = task.weights[j]
     for j in range(k, k + LANES):
-        work[bounds, j] = math.inf
+        work[OUTER_BOUND, j] = math.inf
+    lists[CANDIDATE, OWN], walk.count = k, 1
     for j in range(k if len(task.rules) else 0):
         rule = task.rules[k - task.first, j]
         if rule != FREE:
-            work[bounds, j] = math.inf
-        if rule == REQUIRED and screened:
-            lists[CANDIDATE, count] = j
-            count += 1
-    if screened:
-        lists[CANDIDATE, 0] = k
-        for i in range(_most_parents(space)):
-            lists[TABLE_ROW, i] = i
-    walk.k, walk.own, walk.count, walk.screened = k, 0 if screened else k, count, screened
-    walk.survey_due, walk.refined = math.inf, False
+            work[OUTER_BOUND, j] = math.inf
+        if rule == REQUIRED:
+            lists[CANDIDATE, walk.count] = j
+            walk.count += 1
+    walk.k, walk.survey_due, walk.refined = k, math.inf, False
 
 
 @phase
@@ -131,10 +127,10 @@ def _go_to_start(task: Task, space: Space, walk: Walk) -> None:
         screening.recall(work, lists, place, walk.count + place)
     segment.clear(space.factor, work, walk.size)
     walk.count += walk.size
-    walk.size, walk.steps, walk.h, walk.drift, walk.surveyed = 0, 0, 0.0, 0.0, not walk.screened
+    walk.size, walk.steps, walk.h, walk.drift, walk.surveyed = 0, 0, 0.0, 0.0, False
     screening.survey(task.source, task.wide, walk.k, work, lists, walk.size, walk.count)
     for j in range(walk.count - 1 if len(task.rules) else -1, -1, -1):
-        required = j != walk.own and task.rules[walk.k - task.first, lists[CANDIDATE, j]] == REQUIRED
+        required = j != OWN and task.rules[walk.k - task.first, lists[CANDIDATE, j]] == REQUIRED
         if required and walk.size < _most_parents(space):
             _enter(task, space, walk, j, 0.0)
             _polish(task, space, walk)
@@ -144,7 +140,7 @@ def _go_to_start(task: Task, space: Space, walk: Walk) -> None:
 def _find_knot(space: Space, walk: Walk) -> None:
     work, most = space.work, _most_parents(space)
     # A near copy of a parent stays out while it cannot breach the tolerance.
-    walk.noise = NO_VARIANCE + walk.drift + TOLERANCE / 4 * math.sqrt(abs(work[BASE, walk.own]))
+    walk.noise = NO_VARIANCE + walk.drift + TOLERANCE / 4 * math.sqrt(abs(work[BASE, OWN]))
     h_in, walk.entering = segment.next_entry(work, BOUND, walk.count, walk.noise)
     h_out, leaving, walk.rounding = segment.next_exit(work, walk.size, walk.h)
     knot, walk.leaving = (h_in, -1) if h_in > h_out else (h_out, leaving)
@@ -172,7 +168,7 @@ def _survey_finds_a_miss(task: Task, space: Space, walk: Walk, stop: int) -> boo
     h_in = segment.next_entry(work, OUTER_BOUND, k, walk.noise)[0]
     knot = h if missed or (begun and h < h_in) else max(h_in, walk.knot)
     known, walk.count = walk.count, screening.admit(k, work, lists, walk.count, knot)
-    screening.tabulate(task.source, task.wide, space.gathered, lists, walk.size, known, walk.count)
+    screening.tabulate(task.source, task.wide, space.table, lists, walk.size, known, walk.count)
     if task.wide and walk.count > known:  # A candidate's figures must be exact.
         screening.survey(task.source, task.wide, k, work, lists, walk.size, walk.count)
     walk.surveyed, walk.drift = True, 0.0
@@ -185,42 +181,30 @@ def _survey_finds_a_miss(task: Task, space: Space, walk: Walk, stop: int) -> boo
 def _pass_knot(task: Task, space: Space, walk: Walk) -> None:
     work, j = space.work, walk.entering
     walk.h, walk.steps, walk.drift = walk.knot, walk.steps + 1, walk.drift + walk.rounding
-    walk.surveyed, walk.refined = not walk.screened, False
+    walk.surveyed, walk.refined = False, False
     if walk.leaving >= 0:
         _leave(task, space, walk, walk.leaving)
     else:
         _enter(task, space, walk, j, math.copysign(work[BOUND, j], work[BASE, j]))
-    table = space.gathered if walk.screened else task.source
-    segment.turn(table, work, space.lists, walk.size, walk.count, walk.h)
+    segment.turn(space.table, work, walk.size, walk.count, walk.h)
 
 
 @phase
 def _enter(task: Task, space: Space, walk: Walk, j: int, pull: float) -> None:
-    work, lists, size, parent = space.work, space.lists, walk.size, space.lists[CANDIDATE, j]
-    screening.correlate(task.source, task.wide, parent, lists, PARENT, size, work, GIVEN)
-    segment.enter(space.factor, work, lists, size, j, pull)
-    if walk.screened:
-        walk.count -= 1
-        table, into = space.gathered, lists[TABLE_ROW, size]
-        screening.retire(table, work, lists, size, j, walk.count)
-        screening.correlate(task.source, task.wide, parent, lists, CANDIDATE, walk.count, table, into)
-    else:
-        lists[TABLE_ROW, size] = parent
-    walk.size += 1
+    screening.extend(task.source, task.wide, space.table, space.lists, walk.size, walk.count, j)
+    segment.enter(space.factor, space.table, space.work, space.lists, walk.size, j, pull)
+    screening.retire(space.table, space.work, space.lists, walk.size, j, walk.count - 1)
+    walk.size, walk.count = walk.size + 1, walk.count - 1
 
 
 @phase
 def _leave(task: Task, space: Space, walk: Walk, place: int) -> None:
     work, lists, count = space.work, space.lists, walk.count
     walk.drift += abs(work[START, place] - walk.h * work[SPEED, place])
-    if walk.screened:
-        screening.recall(work, lists, place, count)
-        screening.tabulate(task.source, task.wide, space.gathered, lists, walk.size, count, count + 1)
-        walk.count += 1
-    else:
-        work[BOUND, lists[PARENT, place]] = abs(work[PULL, place])
-    segment.leave(space.factor, work, lists, walk.size, place)
-    walk.size -= 1
+    screening.recall(work, lists, place, count)
+    segment.leave(space.factor, space.table, work, lists, walk.size, count, place)
+    walk.size, walk.count = walk.size - 1, count + 1
+    screening.tabulate(task.source, task.wide, space.table, lists, walk.size, count, count + 1)
 
 
 @phase
@@ -239,10 +223,10 @@ def _most_parents(space: Space) -> int:
 @phase
 def _level(task: Task, work: Floats, walk: Walk, stop: int) -> tuple[float, float]:
     """The h that λ asks for, were this segment to reach it, and ``L_kk`` there: infinite on a collapse."""
-    lam, weight, own = task.lambdas[stop], task.weights[walk.k], walk.own
-    rest = work[BASE, own] if work[BASE, own] > NO_VARIANCE else 0.0
+    lam, weight = task.lambdas[stop], task.weights[walk.k]
+    rest = work[BASE, OWN] if work[BASE, OWN] > NO_VARIANCE else 0.0
     if task.estimator == CSCS:
-        gain = lam * work[SLOPE, own]
+        gain = lam * work[SLOPE, OWN]
         root = (gain + math.sqrt(gain * gain + 16 * rest)) / 4
         return lam * root / 2, 1 / root
     if task.estimator == SPARSE_DAG:
@@ -262,15 +246,13 @@ def _write(
 ) -> bool:
     """Write the row at h in the data's units, and tell whether it meets its KKT conditions."""
     work, lists, k, row = space.work, space.lists, walk.k, walk.k - task.first
-    bounds = OUTER_BOUND if walk.screened else BOUND
-    base, slope = np.uint64(bounds + 1), np.uint64(bounds + 2)
     # ``_level`` rounds a tiny residual variance to 0, which the diagonal's condition feels.
-    breach, dropped = 0.0 if work[base, k] > NO_VARIANCE else abs(work[base, k]), 0.0
+    breach, dropped = 0.0 if work[OUTER_BASE, k] > NO_VARIANCE else abs(work[OUTER_BASE, k]), 0.0
     end = np.uint64(output.ends[stop, row])
     for rank in range(walk.size):
         i = np.uint64(lists[RANKED, rank])
         parent = np.uint64(lists[PARENT, i])
-        off = abs(work[base, parent] + h * (work[slope, parent] - work[PULL, i]))
+        off = abs(work[OUTER_BASE, parent] + h * (work[OUTER_SLOPE, parent] - work[PULL, i]))
         breach = breach if breach > off else off
         beta = work[START, i] - h * work[SPEED, i]
         if work[PULL, i] and beta * math.copysign(1.0, work[PULL, i]) < NO_WEIGHT:
@@ -284,6 +266,5 @@ def _write(
     output.values[stop, end], output.columns[stop, end] = diagonal * task.scale[k], k
     output.ends[stop, row + 1] = end + np.uint64(1)
     breach += dropped + walk.drift + walk.rounding + segment.excess(work, BOUND, walk.count, h)
-    if walk.screened:
-        breach += segment.excess(work, OUTER_BOUND, k, h)
+    breach += segment.excess(work, OUTER_BOUND, k, h)
     return 2 * breach * (1 if task.estimator == SPARSE_DAG else diagonal) < TOLERANCE

@@ -23,8 +23,6 @@ from dagscope.methods.cscs.state import (
     Task,
 )
 
-#: Rows shorter than this gain nothing from screening.
-SCREENED_FROM = 128
 # Descent gives a row up after this many sweeps, or multiplications.
 SWEEPS, PRODUCTS = 300_000, 2 * 10**10
 # A row as its columns, the diagonal last, and its values in the data's units.
@@ -52,7 +50,6 @@ def solve_rows(job: tuple[Problem, Floats, str], rows: range) -> Rows:
 def _trace(problem: Problem, lambdas: Floats, rows: range) -> Rows:
     # The rank bounds the active set, but for near copies on their way in and out.
     most = min(rows.stop, problem.size + LANES)
-    screened_from = 0 if problem.wide else SCREENED_FROM
     # An odd number of cache lines to a row keeps the rows out of each other's place in the cache.
     length = LANES * (max(rows.stop, problem.size if problem.wide else 0) // LANES + 3 | 1)
     # Room for the densest rows there can be. Pages that are never written take no memory.
@@ -70,10 +67,9 @@ def _trace(problem: Problem, lambdas: Floats, rows: range) -> Rows:
         source=problem.source,
         wide=problem.wide,
         coarse=problem.coarse,
-        screened_from=screened_from,
     )
     space = Space(
-        gathered=padded_zeros(most if rows.stop > screened_from else 0, length),
+        table=padded_zeros(length, most + 2 * LANES),
         factor=padded_zeros(most + LANES, most + 2 * LANES),
         work=padded_zeros(WORK_ROWS, length),
         lists=np.zeros((LIST_ROWS, length), dtype=np.int64),

@@ -1,4 +1,4 @@
-"""Screening: in a long row the homotopy steps among a few candidates, and surveys the rest now and then.
+"""Screening: the homotopy steps among a few candidates, and surveys the rest now and then.
 
 A survey is exact, and precedes every row that is written, so a poor guess costs only time.
 ``source`` is the correlation matrix or, if ``wide``, the variables as rows of unit length.
@@ -18,7 +18,6 @@ from dagscope.methods.cscs.segment import (
     CANDIDATE,
     FITTED,
     GIVEN,
-    NEXT_SLOPE,
     OUTER_BASE,
     OUTER_BOUND,
     OUTER_SLOPE,
@@ -26,9 +25,9 @@ from dagscope.methods.cscs.segment import (
     PULL,
     SLOPE,
     SOLVED,
+    SPARE,
     SPEED,
     START,
-    TABLE_ROW,
 )
 
 #: A variable becomes a candidate if it is on course for this share of its bound by the next survey,
@@ -48,24 +47,22 @@ def correlation(source: Floats, wide: bool, one: int, other: int) -> float:
 
 
 @inner
-def correlate(
-    source: Floats, wide: bool, j: int, lists: Ints, among: int, count: int, out: Floats, into: int
-) -> None:
-    """``out[into, i]`` is the correlation of variable j with variable ``lists[among, i]``."""
-    for i in range(count):
-        out[np.uint64(into), i] = correlation(source, wide, j, lists[np.uint64(among), i])
-
-
-@inner
 def tabulate(
     source: Floats, wide: bool, table: Floats, lists: Ints, size: int, start: int, stop: int
 ) -> None:
-    """Fill in the table's columns for new candidates."""
-    for j in range(start, stop):
+    """Fill in the table's rows for new candidates."""
+    for j in range(np.uint64(start), np.uint64(stop)):
         variable = lists[CANDIDATE, j]
         for i in range(size):
-            found = correlation(source, wide, lists[PARENT, i], variable)
-            table[np.uint64(lists[TABLE_ROW, i]), np.uint64(j)] = found
+            table[j, i] = correlation(source, wide, variable, lists[PARENT, i])
+
+
+@inner
+def extend(source: Floats, wide: bool, table: Floats, lists: Ints, size: int, count: int, j: int) -> None:
+    """Fill in the table's column for candidate j, which is about to become a parent."""
+    parent = lists[CANDIDATE, j]
+    for other in range(count):
+        table[other, np.uint64(size)] = correlation(source, wide, parent, lists[CANDIDATE, other])
 
 
 @inner
@@ -113,7 +110,7 @@ def refine(factor: Floats, work: Floats, lists: Ints, size: int) -> None:
         for i in range(size):
             j = lists[PARENT, i]
             work[GIVEN, i] = work[OUTER_BASE, j] if vector == START else work[PULL, i] - work[OUTER_SLOPE, j]
-        solve(factor, size, work, GIVEN, SOLVED)
+        solve(factor, size, work, GIVEN, work, SOLVED)
         for i in range(0, size, LANES):
             store(work, vector, i, load(work, vector, i) + load(work, SOLVED, i))
 
@@ -121,7 +118,7 @@ def refine(factor: Floats, work: Floats, lists: Ints, size: int) -> None:
 @inner
 def admit(k: int, work: Floats, lists: Ints, count: int, h: float) -> int:
     """Make candidates of the variables that are near their bounds at h, or soon will be. Counts them all."""
-    now, later = spread(h), spread(h * AHEAD)
+    now, later, known = spread(h), spread(h * AHEAD), count
     for first in range(0, k if h else 0, LANES):
         base, slope = load(work, OUTER_BASE, first), load(work, OUTER_SLOPE, first)
         bound = load(work, OUTER_BOUND, first) * spread(NEAR)
@@ -131,22 +128,22 @@ def admit(k: int, work: Floats, lists: Ints, count: int, h: float) -> int:
         )
         over = if_greater(soon, over, soon, over)
         if largest(over) > 0:
-            store(work, NEXT_SLOPE, 0, over)
-            for lane in range(LANES):
-                if work[NEXT_SLOPE, lane] > 0:
-                    j = lists[CANDIDATE, count] = first + lane
-                    work[BASE, count], work[SLOPE, count] = work[OUTER_BASE, j], work[OUTER_SLOPE, j]
-                    work[BOUND, count], work[OUTER_BOUND, j] = work[OUTER_BOUND, j], math.inf
-                    count += 1
+            store(work, SPARE, 0, over)
+            for lane in range(LANES):  # Each is listed, and the next overwrites it unless it counts.
+                lists[CANDIDATE, np.uint64(count)] = first + lane
+                count += work[SPARE, lane] > 0
+    for new in range(np.uint64(known), np.uint64(count)):
+        j = np.uint64(lists[CANDIDATE, new])
+        work[BASE, new], work[SLOPE, new] = work[OUTER_BASE, j], work[OUTER_SLOPE, j]
+        work[BOUND, new], work[OUTER_BOUND, j] = work[OUTER_BOUND, j], math.inf
     return count
 
 
 @inner
 def retire(table: Floats, work: Floats, lists: Ints, size: int, j: int, last: int) -> None:
     """Candidate j has become a parent: the last one takes its place."""
-    for i in range(size):
-        row = np.uint64(lists[TABLE_ROW, i])
-        table[row, np.uint64(j)] = table[row, np.uint64(last)]
+    for i in range(0, size + 1, LANES):
+        store(table, j, i, load(table, last, i))
     for vector in range(BOUND, SLOPE + 1):
         work[vector, j] = work[vector, last]
     lists[CANDIDATE, j], work[BOUND, last] = lists[CANDIDATE, last], math.inf

@@ -1,8 +1,8 @@
 """One straight piece of a lasso path, and the steps from it to the next.
 
 Between two knots, ``β = START − h·SPEED`` on the active set, and each variable's covariance with the
-residual is ``BASE + h·SLOPE``. Here the variables are the *candidates*: the columns of ``table``, whose
-rows hold the active variables' correlations with them.
+residual is ``BASE + h·SLOPE``. Here the variables are the *candidates*: the rows of ``table``, which hold
+their correlations with the active variables.
 """
 
 import math
@@ -21,7 +21,7 @@ from dagscope.base.lanes import (
     store,
     total,
 )
-from dagscope.methods.cscs.factor import inner, remove, solve
+from dagscope.methods.cscs.factor import inner, products, remove, solve
 
 #: A share of a variable's variance that rounding cannot tell from none.
 NO_VARIANCE = 1e-13
@@ -30,16 +30,18 @@ ROUNDING = 4e-16
 # The rows of ``work``. They are int64 because numba compiles a function anew for each plain int constant.
 WORK_ROWS = 15
 # Over the candidates: BOUND is the penalty's weight w_j, or infinite for one that cannot enter.
-BOUND, BASE, SLOPE, NEXT_SLOPE = np.arange(4)
+BOUND, BASE, SLOPE = np.arange(3)
 # Over the active set: PULL is w_j times the sign of β_j.
-START, SPEED, NEXT_SPEED, PULL, GIVEN, SOLVED = np.arange(4, 10)
+START, SPEED, NEXT_SPEED, PULL, GIVEN, SOLVED = np.arange(3, 9)
 # Over all the variables, as BOUND, BASE and SLOPE are, with no bound for a candidate or parent.
-# Then two over the data's rows.
-OUTER_BOUND, OUTER_BASE, OUTER_SLOPE, FITTED, FITTED_SLOPE = np.arange(10, WORK_ROWS)
-# The rows of ``lists``. Over the active set: the variable, its row of ``table``, and the places in order of
-# variable. Over the candidates: the variable.
-LIST_ROWS = 4
-PARENT, TABLE_ROW, RANKED, CANDIDATE = np.arange(LIST_ROWS)
+# Then two over the data's rows, and one through which a value's lanes can be read.
+OUTER_BOUND, OUTER_BASE, OUTER_SLOPE, FITTED, FITTED_SLOPE, SPARE = np.arange(9, WORK_ROWS)
+# The rows of ``lists``. Over the active set: the variable, and the places in order of variable. Over the
+# candidates: the variable.
+LIST_ROWS = 3
+PARENT, RANKED, CANDIDATE = np.arange(LIST_ROWS)
+#: The first candidate is the row's own variable, which never enters. Its BASE is the residual variance.
+OWN = 0
 
 
 @inner
@@ -82,12 +84,12 @@ def excess(work: Floats, bounds: int, count: int, h: float) -> float:
 
 
 @inner
-def enter(factor: Floats, work: Floats, lists: Ints, size: int, j: int, pull: float) -> None:
-    """Make candidate j active and set NEXT_SPEED. GIVEN holds its correlations with the active variables.
+def enter(factor: Floats, table: Floats, work: Floats, lists: Ints, size: int, j: int, pull: float) -> None:
+    """Make candidate j active and set NEXT_SPEED.
 
     Where they all but explain j, the floor on the pivot makes it push one of them out.
     """
-    unexplained = 1 - solve(factor, size, work, GIVEN, SOLVED)
+    unexplained = 1 - solve(factor, size, table, j, work, SOLVED)
     unexplained = unexplained if unexplained > NO_VARIANCE else NO_VARIANCE
     work[SOLVED, size] = -1.0
     length, step = spread(-1 / math.sqrt(unexplained)), spread((work[SLOPE, j] - pull) / unexplained)
@@ -107,15 +109,15 @@ def enter(factor: Floats, work: Floats, lists: Ints, size: int, j: int, pull: fl
 
 
 @inner
-def leave(factor: Floats, work: Floats, lists: Ints, size: int, place: int) -> None:
+def leave(
+    factor: Floats, table: Floats, work: Floats, lists: Ints, size: int, count: int, place: int
+) -> None:
     """Take out the active variable at ``place``, close the gap and set NEXT_SPEED."""
     remove(factor, size, place, work, SOLVED)
-    for vector in range(PARENT, TABLE_ROW + 1):
-        freed = lists[vector, place]
-        for i in range(place, size - 1):
-            lists[vector, i] = lists[vector, i + 1]
-        lists[vector, size - 1] = freed
     for i in range(place, size, LANES):
+        store(lists, PARENT, i, load(lists, PARENT, i + 1))
+        for j in range(count):
+            store(table, j, i, load(table, j, i + 1))
         for vector in range(START, PULL + 1):
             store(work, vector, i, load(work, vector, i + 1))
     kept = 0
@@ -123,30 +125,20 @@ def leave(factor: Floats, work: Floats, lists: Ints, size: int, place: int) -> N
         i = lists[RANKED, rank]
         lists[RANKED, kept] = i - (i > place)
         kept += i != place
-    work[GIVEN, size - 1] = work[SOLVED, size - 1] = 0.0
-    solve(factor, size - 1, work, PULL, NEXT_SPEED)
+    work[SOLVED, size - 1] = 0.0
+    solve(factor, size - 1, work, PULL, work, NEXT_SPEED)
 
 
 @inner
-def turn(table: Floats, work: Floats, lists: Ints, size: int, count: int, h: float) -> None:
+def turn(table: Floats, work: Floats, size: int, count: int, h: float) -> None:
     """Go on at NEXT_SPEED from the knot h.
 
     The slope comes afresh from the correlations, so BASE and SLOPE stay true to START and SPEED however
     inexact the factor is. That is what makes them a certificate.
     """
-    for j in range(0, count, LANES):
-        store(work, NEXT_SLOPE, j, spread(0.0))
-    for i in range(0, size, 4):
-        a, b = lists[TABLE_ROW, i], lists[TABLE_ROW, i + 1]
-        c, d = lists[TABLE_ROW, i + 2], lists[TABLE_ROW, i + 3]
-        of_a, of_b = spread(work[NEXT_SPEED, i]), spread(work[NEXT_SPEED, i + 1])
-        of_c, of_d = spread(work[NEXT_SPEED, i + 2]), spread(work[NEXT_SPEED, i + 3])
-        for j in range(0, count, LANES):
-            half = load(work, NEXT_SLOPE, j) + of_a * load(table, a, j) + of_b * load(table, b, j)
-            store(work, NEXT_SLOPE, j, half + of_c * load(table, c, j) + of_d * load(table, d, j))
     knot = spread(h)
     for j in range(0, count, LANES):
-        slope = load(work, NEXT_SLOPE, j)
+        slope = products(table, j, work, NEXT_SPEED, size)
         store(work, BASE, j, load(work, BASE, j) + knot * (load(work, SLOPE, j) - slope))
         store(work, SLOPE, j, slope)
     for i in range(0, size, LANES):

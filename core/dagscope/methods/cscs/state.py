@@ -26,13 +26,12 @@ class Task(NamedTuple):
     source: Floats
     wide: bool
     coarse: Coarse
-    screened_from: int
 
 
 class Space(NamedTuple):
-    """``gathered`` is a screened row's table of correlations. ``segment.py`` describes the next three."""
+    """``segment.py`` describes the first four. ``sums`` serves the coarse surveys."""
 
-    gathered: Floats
+    table: Floats
     factor: Floats
     work: Floats
     lists: Ints
@@ -52,8 +51,7 @@ class Output(NamedTuple):
 Walk = Any
 WALK = np.dtype(
     [
-        ("k", np.int64),  # The row's variable,
-        ("own", np.int64),  # and its place among the candidates.
+        ("k", np.int64),  # The row's variable.
         ("size", np.int64),  # Of the active set.
         ("count", np.int64),  # Of the candidates.
         ("steps", np.int64),
@@ -65,7 +63,6 @@ WALK = np.dtype(
         ("entering", np.int64),  # this candidate enters,
         ("rounding", np.float64),  # at the cost of this much rounding.
         ("noise", np.float64),  # A covariance below this lets no variable in.
-        ("screened", np.bool_),
         ("surveyed", np.bool_),  # Whether the variables that are no candidates have been checked.
         ("refined", np.bool_),  # Whether this segment has been polished for the λ at hand.
     ],
