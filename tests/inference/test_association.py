@@ -10,7 +10,7 @@ from statsmodels.stats.multitest import multipletests
 from dagscope import Dataset, InputError, Result, associate
 from dagscope.data.simulation import draw_rows
 from dagscope.graph.edges import edge_table
-from dagscope.inference import between_groups
+from dagscope.inference.contrast import between_groups
 
 PEOPLE, WIDTH = 36, 9
 

@@ -4,12 +4,10 @@ from .attempt import Attempt as Attempt
 from .choices import Pin as Pin
 from .choices import RivalKind as RivalKind
 from .choices import Weights as Weights
-from .defaults import default_method as default_method
 from .document import Analysis as Analysis
 from .history import History as History
 from .history import Step as Step
 from .history import bytes_held as bytes_held
-from .learning import LearnedResult as LearnedResult
 from .learning import learn as learn
 from .leaving_out import keeping_out as keeping_out
 from .leaving_out import unread as unread

@@ -1,15 +1,11 @@
-from .association import FALSE_DISCOVERY_RATE as FALSE_DISCOVERY_RATE
 from .association import Association as Association
 from .association import associate as associate
-from .association import examine as examine
 from .changes import PARTS as PARTS
 from .changes import Changes as Changes
 from .changes import mechanism_changes as mechanism_changes
 from .comparison import compare as compare
 from .comparison import differences as differences
 from .comparison import within as within
-from .contrast import between_groups as between_groups
-from .contrast import in_domain as in_domain
 from .design import Design as Design
 from .design import groups_of as groups_of
 from .directions import Direction as Direction
@@ -17,8 +13,6 @@ from .directions import Pair as Pair
 from .directions import compare_directions as compare_directions
 from .directions import other_causes as other_causes
 from .effects import total_effects as total_effects
-from .resampling import MOST_RESAMPLES as MOST_RESAMPLES
-from .resampling import UNITS as UNITS
 from .resampling import Stability as Stability
 from .resampling import stability as stability
 from .tracing import Trace as Trace

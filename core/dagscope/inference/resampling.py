@@ -6,7 +6,6 @@ from dagscope.analysis.learning import LearnedResult
 from dagscope.base.errors import InputError
 from dagscope.base.parallel import Progress, Runner
 from dagscope.graph.result import Result
-from dagscope.graph.stability import UNITS as UNITS
 from dagscope.graph.stability import Stability as Stability
 from dagscope.methods.fitting import relearner_of, single_fit
 from dagscope.methods.replication.halves import Splits

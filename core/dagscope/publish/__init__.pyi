@@ -1,9 +1,7 @@
-from .brain.pictures import centre_of as centre_of
 from .brain.pictures import chosen_picture as chosen_picture
 from .brain.pictures import draw as draw
 from .brain.pictures import opened_networks as opened_networks
 from .brain.pictures import pictures_of as pictures_of
-from .brain.scene import Scene as Scene
 from .brain.space import turning_sketch as turning_sketch
 from .formats import FORMATS as FORMATS
 from .formats import TEST_FORMATS as TEST_FORMATS
@@ -28,5 +26,4 @@ from .study import examined as examined
 from .study import scene_of as scene_of
 from .views import Shown as Shown
 from .views import shown_by as shown_by
-from .writing import require_writable as require_writable
 from .writing import write_whole as write_whole

@@ -16,8 +16,8 @@ from dagscope.data.transforms import TRANSFORMS
 from dagscope.drawing.placing import Positions, layout
 from dagscope.graph.knowledge import Knowledge
 from dagscope.graph.result import Result
+from dagscope.graph.stability import UNITS, Stability
 from dagscope.inference.association import Association
-from dagscope.inference.resampling import UNITS, Stability
 from dagscope.methods.catalogue import METHODS
 from dagscope.methods.options import OPTIONS
 from dagscope.publish.brain.pictures import chosen_picture, draw
