@@ -8,7 +8,7 @@ from collections import OrderedDict
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from dagscope.analysis import Analysis, History, bytes_held, nouns_of
+from dagscope.analysis import Analysis, History, bytes_held
 from dagscope.base import InputError
 from dagscope.methods import METHODS
 from dagscope.publish import Packer
@@ -181,7 +181,7 @@ class Desk:
 def _summary(entry: _Open) -> Summary:
     analysis = entry.copy.history.present
     data, method = analysis.data, METHODS[analysis.settings.method]
-    nouns = nouns_of(data)
+    nouns = data.nouns
     description = f"{nouns.variable.counted(len(data.variables))}, {nouns.domain.counted(len(data.domains))}"
     return Summary(
         analysis.heading, f"{description}, {method.label}", str(entry.copy.revision), entry.changed

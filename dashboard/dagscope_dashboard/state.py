@@ -13,8 +13,9 @@ import pandas as pd
 import streamlit as st
 
 from dagscope import examples
-from dagscope.analysis import Analysis, Attempt, History, Nouns, edits, nouns_of
+from dagscope.analysis import Analysis, Attempt, History, edits
 from dagscope.base import InputError
+from dagscope.data import Nouns
 from dagscope.drawing import Positions, layout
 from dagscope.graph import EdgeKey, Fit, Result, edge_keys
 from dagscope.publish import Shown, shown_by
@@ -106,12 +107,7 @@ def reading() -> Reading:
 
 
 def nouns() -> Nouns:
-    """The user's words for the data. Every page asks, so unreadable files must not stop it."""
-    try:
-        plan = reading().plan
-    except (InputError, cache.Cancelled):
-        plan = None
-    return nouns_of(analysis().data, plan)
+    return analysis().data.nouns
 
 
 def fit() -> Fit:
