@@ -9,7 +9,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from dagscope import InputError, read
 from dagscope.base import Rank
-from dagscope.reading import corrected, is_sequence
+from dagscope.reading import corrected
+from dagscope.reading.sequence import is_sequence
 from users_files import answers, coded, diary, roles, signals, tidy, upload, warnings
 
 

@@ -7,11 +7,9 @@ from .dataset import positions as positions
 from .facts import COORDINATES as COORDINATES
 from .facts import LOST_ROWS as LOST_ROWS
 from .facts import MEAN_FD as MEAN_FD
-from .facts import NETWORK as NETWORK
 from .facts import is_category as is_category
 from .facts import level_names as level_names
 from .facts import motion_by_person as motion_by_person
-from .facts import region_facts as region_facts
 from .facts import restless_domains as restless_domains
 from .facts import short_names as short_names
 from .facts import varying_facts as varying_facts

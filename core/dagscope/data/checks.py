@@ -7,7 +7,7 @@ import numpy as np
 
 from dagscope.base.arrays import Bools, Floats, Ints
 from dagscope.base.findings import DataError, Finding, Rank, Remedy
-from dagscope.base.wording import counted, listing
+from dagscope.base.wording import listing
 from dagscope.data.dataset import Dataset
 
 #: The share of a column's variance that others leave unexplained, if it is their sum: as computed, and as
@@ -162,19 +162,20 @@ def _constant_columns(dataset: Dataset) -> Iterator[Finding]:
 
 
 def _short_domains(dataset: Dataset, methods: str) -> Iterator[Finding]:
-    width = len(dataset.variables)
+    width, nouns = len(dataset.variables), dataset.nouns
     # One row goes to the mean, and one more leaves the last regression a residual to judge by.
     if short := [name for name, size in zip(dataset.domains, dataset.sizes, strict=True) if size < width + 2]:
         yield Finding(
-            f"There are too few rows{_place(dataset, short)}: {methods} needs {width + 2:,} rows a domain "
-            f"for {counted(width, 'variable')}, and the shortest has {dataset.sizes.min():,}. "
-            "PIC and CSCS can fit fewer rows than variables.",
-            (Remedy("choose fewer variables", variables=...), *_without_domains(dataset, short)),
+            f"There are too few {nouns.row.many}{_place(dataset, short)}: {methods} needs "
+            f"{nouns.row.counted(width + 2)} {nouns.domain.indefinite} for {nouns.variable.counted(width)}, "
+            f"and the shortest has {dataset.sizes.min():,}. "
+            f"PIC and CSCS can fit fewer {nouns.row.many} than {nouns.variable.many}.",
+            (_fewer_variables(dataset), *_without_domains(dataset, short)),
         )
 
 
 def _filtered_domains(dataset: Dataset, methods: str, among: Sequence[int]) -> Iterator[Finding]:
-    width = len(dataset.variables)
+    width, variables = len(dataset.variables), dataset.nouns.variable
     ranks = {dataset.domains[e]: _rank(dataset.blocks[e]) for e in among}
     most = {
         dataset.domains[e]: min(dataset.sizes[e] - 2, np.count_nonzero(~is_constant(dataset.blocks[e])))
@@ -184,10 +185,10 @@ def _filtered_domains(dataset: Dataset, methods: str, among: Sequence[int]) -> I
     if filtered := [name for name, rank in ranks.items() if FEW_PARTS < rank < most[name]]:
         fewest = min(ranks[name] for name in filtered)
         yield Finding(
-            f"The {width:,} variables have as few as {fewest:,} independent directions"
+            f"The {variables.counted(width)} have as few as {fewest:,} independent directions"
             f"{_place(dataset, filtered)}, as band-pass filtering leaves them. PIC and CSCS can fit that, "
-            f"but {methods} cannot: use unfiltered data, or fewer than {fewest:,} variables.",
-            (Remedy("choose fewer variables", variables=...),),
+            f"but {methods} cannot: use unfiltered data, or fewer than {variables.counted(fewest)}.",
+            (_fewer_variables(dataset),),
         )
 
 
@@ -272,7 +273,13 @@ def _dependences(block: Floats) -> Iterator[tuple[int, tuple[int, ...]]]:
 def _place(dataset: Dataset, domains: Sequence[str]) -> str:
     if len(dataset.domains) == 1:
         return ""
-    return " in every domain" if len(domains) == len(dataset.domains) else f" in {listing(domains, 4)}"
+    if len(domains) == len(dataset.domains):
+        return f" in every {dataset.nouns.domain.one}"
+    return f" in {listing(domains, 4)}"
+
+
+def _fewer_variables(dataset: Dataset) -> Remedy:
+    return Remedy(f"choose fewer {dataset.nouns.variable.many}", variables=...)
 
 
 def _without_domains(dataset: Dataset, domains: Sequence[str]) -> tuple[Remedy, ...]:

@@ -54,7 +54,7 @@ class Dataset:
     row_numbers: tuple[Ints, ...] | None = None
     variable_facts: pd.DataFrame | None = None
     domain_facts: pd.DataFrame | None = None
-    nouns: Nouns = field(default=Nouns(), metadata={"saved": False})
+    nouns: Nouns = field(default_factory=Nouns)
 
     def __post_init__(self) -> None:
         _require_names(self.variables, "variable")

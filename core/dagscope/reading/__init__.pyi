@@ -23,6 +23,5 @@ from .plan import Plan as Plan
 from .reader import PREVIEW_COLUMNS as PREVIEW_COLUMNS
 from .reader import Reading as Reading
 from .reader import read as read
-from .sequence import is_sequence as is_sequence
 from .study.sets import CONFOUND_SETS as CONFOUND_SETS
 from .tetrad import knowledge_text as knowledge_text

@@ -67,9 +67,8 @@ def knowledge_of(file: tuple[str, bytes] | Path, variables: Sequence[str]) -> tu
         knowledge.check(variables)
         raise InputError(f"{name} holds no tier and no edge.")
     unknown = sorted(set(knowledge.names) - set(variables))
-    return kept, [
-        f"Loaded {name} without {listing(unknown)}, which the data does not have."
-    ] if unknown else []
+    note = f"Loaded {name} without {listing(unknown)}, which the data does not have."
+    return kept, [note] if unknown else []
 
 
 def read_reference(file: File, variables: Sequence[str] = ()) -> pd.DataFrame:

@@ -50,8 +50,8 @@ def all_problems(dataset: Dataset) -> list[Finding]:
     if not found and len(dataset.variables) <= WIDEST_COMPARED and not domains_differ(dataset):
         found.append(
             Finding(
-                "The domains do not differ by more than chance. IB, MC and HSIC then have nothing to read "
-                "direction from, and PIC has only the shape of the noise.",
+                f"The {dataset.nouns.domain.many} do not differ by more than chance. IB, MC and HSIC then "
+                "have nothing to read direction from, and PIC has only the shape of the noise.",
                 rank=Rank.WARNING,
             )
         )

@@ -13,10 +13,10 @@ from dagscope.base.arrays import Floats, Ints
 from dagscope.base.findings import DataError, Log
 from dagscope.base.wording import counted, listing
 from dagscope.reading.calls.hours import DAY
+from dagscope.reading.calls.one_day import ANY_DAY, DayRows, calls_in
 from dagscope.reading.calls.pasted import pasted_counts
 from dagscope.reading.calls.rows import CallRows, laid_out, timed, without_running_interval, without_totals
 from dagscope.reading.calls.tables import clock_starts
-from dagscope.reading.one_day import ANY_DAY, calls_in
 from dagscope.reading.options import ReadOptions
 from dagscope.reading.parsing.dates import minutes_of
 
@@ -57,7 +57,7 @@ def read_given(
         given = (
             _from_rows(found, intervals, log, regrid)
             if isinstance(found, CallRows)
-            else _from_frame(found, intervals, regrid)
+            else _from_days(found, intervals, regrid)
         )
     if np.isnan(given.values).all():
         raise DataError(f"There is no count for any of the intervals {listing(intervals, 4)}.")
@@ -93,7 +93,7 @@ def _listed(source: Any) -> Floats | None:
     return pasted_counts(content.decode("utf-8-sig", "replace"))
 
 
-def _parsed(source: Any, options: dict[str, Any], log: Log) -> CallRows | pd.DataFrame:
+def _parsed(source: Any, options: dict[str, Any], log: Log) -> CallRows | DayRows:
     if isinstance(source, pd.Series):
         source = (
             source.reset_index() if source.index.dtype.kind == "M" else source.to_frame().T.infer_objects()
@@ -125,9 +125,9 @@ def _from_rows(rows: CallRows, intervals: tuple[str, ...], log: Log, regrid: Reg
     return Given(regrid(values, calls.starts, starts), queues, dates)
 
 
-def _from_frame(frame: pd.DataFrame, intervals: tuple[str, ...], regrid: Regrid) -> Given:
+def _from_days(rows: DayRows, intervals: tuple[str, ...], regrid: Regrid) -> Given:
     """Its rows are days, or the queues of one day."""
-    has_header, labels = frame.attrs["has_header"], frame.attrs["labels"]
+    frame, has_header, labels = rows
     values, dates, queues = frame.to_numpy(dtype=float)[None], None, None
     if isinstance(frame.index, pd.DatetimeIndex) and not frame.index.hasnans:
         dates = frame.index.normalize()
@@ -143,10 +143,8 @@ def _from_frame(frame: pd.DataFrame, intervals: tuple[str, ...], regrid: Regrid)
     own, starts = np.array([minutes_of(name) for name in frame.columns]), clock_starts(intervals)
     names = pd.Index([name.casefold() for name in frame.columns])
     places = names.get_indexer_for([name.casefold() for name in intervals])
-    if starts is not None and (timed_columns := np.isfinite(own)).any():
-        return Given(
-            regrid(values[..., timed_columns], own[timed_columns].astype(int), starts), queues, dates
-        )
+    if starts is not None and (is_timed := np.isfinite(own)).any():
+        return Given(regrid(values[..., is_timed], own[is_timed].astype(int), starts), queues, dates)
     if has_header and len(places) == len(intervals) and (places >= 0).any():
         return Given(np.where(places >= 0, values[..., places], np.nan), queues, dates)
     if frame.shape[1] == 1:
@@ -154,13 +152,8 @@ def _from_frame(frame: pd.DataFrame, intervals: tuple[str, ...], regrid: Regrid)
             _in_order(frame.to_numpy(dtype=float).T[None], intervals),
             dates=None if dates is None else dates[-1:],
         )
-    if (
-        len(frame) > 1
-        and not has_header
-        and dates is None
-        and queues is None
-        and frame.shape[1] < len(intervals)
-    ):
+    is_bare = not has_header and dates is None and queues is None
+    if is_bare and len(frame) > 1 and frame.shape[1] < len(intervals):
         raise DataError(f"There are {len(frame)} rows of counts. Give today as one row or one column.")
     return replace(_in_order(values, intervals), queues=queues, dates=dates)
 

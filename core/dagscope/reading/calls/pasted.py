@@ -6,8 +6,8 @@ import numpy as np
 
 from dagscope.base.arrays import Floats
 from dagscope.base.findings import DataError
+from dagscope.reading.parsing.cells import MISSING
 
-_BLANK = re.compile(r"|-|#?n/?a|nan", re.IGNORECASE)
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,.' \u00a0\u202f])\d{3}(?:\1\d{3})*")
 _PLAIN = re.compile(r"-?\d+(?:[.,]\d+)?")
 #: What may part the counts of one row, the surest first. A comma with no space after it may group digits.
@@ -19,7 +19,7 @@ def pasted_counts(text: str) -> Floats | None:
     lines = text.rstrip().splitlines()
     if len(lines) > 1:
         # A column may have its name on top.
-        is_named = lines[0].replace(" ", "").replace("_", "").isalpha() and not _BLANK.fullmatch(lines[0])
+        is_named = lines[0].replace(" ", "").replace("_", "").isalpha() and not MISSING.fullmatch(lines[0])
         cells = lines[1:] if is_named else lines
     else:
         line = "".join(lines).strip(" ").rstrip(",")
@@ -35,7 +35,7 @@ def pasted_counts(text: str) -> Floats | None:
 
 
 def _count(cell: str) -> float | None:
-    if _BLANK.fullmatch(cell):
+    if MISSING.fullmatch(cell):
         return np.nan
     if _GROUPED.fullmatch(cell):
         return float(re.sub(r"\D", "", cell))

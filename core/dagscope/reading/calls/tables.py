@@ -24,7 +24,7 @@ from dagscope.reading.parsing.dates import minutes_of
 #: An export may hold a few averages among its counts.
 MOSTLY_WHOLE = 0.9
 #: Unnamed columns are a day only if they are this many, and are dated or rise and fall this smoothly.
-FEWEST_UNNAMED, SMOOTH_CURVE = 8, 0.8
+FEWEST_INTERVALS, SMOOTH_CURVE = 8, 0.8
 #: Scores on a scale are small whole numbers too.
 LARGEST_SCORE = 10
 
@@ -98,7 +98,7 @@ def _are_counts(values: Floats) -> bool:
 
 
 def _is_a_day(values: Floats, dated: bool) -> bool:
-    if values.shape[1] < FEWEST_UNNAMED or np.nanmax(values) <= LARGEST_SCORE:
+    if values.shape[1] < FEWEST_INTERVALS or np.nanmax(values) <= LARGEST_SCORE:
         return False
     curve = np.nan_to_num(values).mean(axis=0)
     return dated or bool(np.mean(np.diff(curve) ** 2) < 2 * (1 - SMOOTH_CURVE) * curve.var())

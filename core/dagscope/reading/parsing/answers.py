@@ -13,8 +13,10 @@ def _scale(*steps: str) -> dict[str, int]:
 
 
 def _two_sided(low: str, high: str) -> dict[str, int]:
-    degrees = ("strongly {0}|{0} strongly|completely {0}|totally {0}|extremely {0}", "very {0}", "{0}")
-    degrees += (
+    degrees = (
+        "strongly {0}|{0} strongly|completely {0}|totally {0}|extremely {0}",
+        "very {0}",
+        "{0}",
         "moderately {0}|mostly {0}",
         "somewhat {0}|tend to {0}|fairly {0}",
         "slightly {0}|{0} a little",

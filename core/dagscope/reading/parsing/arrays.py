@@ -23,9 +23,7 @@ SMOOTH = 0.3
 FEWEST_TO_COMPARE, MORE_ALIKE = 50, 3
 
 
-def from_frame(
-    frame: pd.DataFrame, source: str, form: str, context: Context, from_python: bool = False
-) -> Table:
+def from_frame(frame: pd.DataFrame, source: str, form: str, context: Context) -> Table:
     context.allowance.take_cells(frame.size, source)
     index, levels = frame.index, 0
     if any(index.names) or index.dtype.kind not in "iuf":
@@ -36,17 +34,15 @@ def from_frame(
         )
     names = column_names(list(map(as_name, frame.columns)), source, context.log)
     table = typed_table(frame, names, source, context.options, context.log, likely_mark=".")
-    table.form, table.from_python, table.not_measured = form, from_python, frozenset(names[:levels])
+    table.form, table.from_python, table.not_measured = form, context.from_python, frozenset(names[:levels])
     return oriented(table, Layout(names, 0, len(names)), context.options, context.log)
 
 
-def from_array(
-    array: np.ndarray, source: str, form: str, context: Context, from_python: bool = False
-) -> list[Table]:
+def from_array(array: np.ndarray, source: str, form: str, context: Context) -> list[Table]:
     if array.dtype.names:
-        return [from_frame(pd.DataFrame(array.ravel()), source, form, context, from_python)]
+        return [from_frame(pd.DataFrame(array.ravel()), source, form, context)]
     if array.dtype.kind in "OUSc" and array.ndim == 2:
-        return [from_frame(pd.DataFrame(array).rename(columns=unnamed), source, form, context, from_python)]
+        return [from_frame(pd.DataFrame(array).rename(columns=unnamed), source, form, context)]
     if array.ndim not in (2, 3) or array.dtype.kind not in "fiub" or not array.size:
         raise NoNumbers(
             f"{source} has the shape {array.shape} and the type {array.dtype}. It must hold real "
@@ -56,20 +52,18 @@ def from_array(
         blocks = _domains_first(array, form, context)
         limits.require_within(len(blocks), limits.MAX_DOMAINS, "domains", source)
         named = {f"D{e + 1}": block for e, block in enumerate(blocks)}
-        return from_several(named, source, form, context, from_python)
+        return from_several(named, source, form, context)
     context.allowance.take_cells(array.size, source)
     names = list(map(unnamed, range(array.shape[1])))
     values = np.array(np.ma.filled(array.astype(float, copy=False), np.nan), order="C")
-    table = Table(source, names, values, numbered(len(array)), form=form, from_python=from_python)
+    table = Table(source, names, values, numbered(len(array)), form=form, from_python=context.from_python)
     return [oriented(table, Layout(None, 0, len(names)), context.options, context.log)]
 
 
-def from_several(
-    arrays: Mapping[str, np.ndarray], source: str, form: str, context: Context, from_python: bool = False
-) -> list[Table]:
+def from_several(arrays: Mapping[str, np.ndarray], source: str, form: str, context: Context) -> list[Table]:
     tables = []
     for name, array in arrays.items():
-        for table in from_array(array, f"{source}, {name}", form, context, from_python):
+        for table in from_array(array, f"{source}, {name}", form, context):
             table.path = (name, *table.path)
             tables.append(table)
     return tables

@@ -18,6 +18,8 @@ class Context:
     options: ReadOptions = field(default_factory=ReadOptions)
     log: Log = field(default_factory=Log)
     allowance: Allowance = field(default_factory=Allowance)
+    #: A frame or an array is being read, and not a file.
+    from_python: bool = False
 
     def archive(self, data: bytes, source: str) -> zipfile.ZipFile:
         """Python never unpacks more of a member than the size that the archive states."""

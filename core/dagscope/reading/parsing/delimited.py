@@ -32,6 +32,8 @@ _DIGIT = re.compile(r"\d")
 WIDE = 50
 #: Arrow also pays for each column, in each block that it reads.
 BLOCK_BYTES = 2**26
+#: A quote that stays open for more lines is a stray one. Words above a table take no more lines than this.
+LINES_IN_A_CELL, LONGEST_PREAMBLE = 10, 5000
 _LONGEST_LINE = 40 * limits.MAX_VARIABLES
 
 
@@ -193,11 +195,15 @@ def _head(text: TextIO, source: str, skip_rows: int) -> dict[int, str]:
         limits.require_within(len(line), _LONGEST_LINE - 1, "or more characters in a line", source)
         first, number = number, number + 1
         # A cell in quotes may run over several lines.
-        while line.count('"') % 2 and re.search(r'(^|[,;\t])"[^"]*$', line) and number - first < 10:
+        while (
+            line.count('"') % 2 and re.search(r'(^|[,;\t])"[^"]*$', line) and number - first < LINES_IN_A_CELL
+        ):
             line, number = line + text.readline(_LONGEST_LINE), number + 1
         if first >= skip_rows and not _BLANK.fullmatch(line):
             head[first] = line.rstrip("\n")
-            rows += not line.startswith("#") and (number > 5000 or _DIGIT.search(line) is not None)
+            rows += not line.startswith("#") and (
+                number > LONGEST_PREAMBLE or _DIGIT.search(line) is not None
+            )
     return head
 
 

@@ -1,6 +1,7 @@
 """From one file, frame or array to its tables. Nothing is ever unpickled."""
 
 import io
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -22,16 +23,15 @@ from dagscope.reading.table import Table, column_names, numbered
 
 def read_value(value: Any, source: str, context: Context) -> list[Table]:
     """A frame or an array."""
+    context = replace(context, from_python=True)
     if hasattr(value, "to_pandas"):
         value = value.to_pandas()
     if isinstance(value, pd.DataFrame | pd.Series):
-        tables = [from_frame(pd.DataFrame(value), source, "data frame", context, from_python=True)]
-    elif isinstance(value, list | tuple) or hasattr(value, "__array__"):
-        tables = from_array(np.asanyarray(value), source, "array", context, from_python=True)
-    else:
-        instead = "its .dataset" if hasattr(value, "dataset") else "files, data frames or arrays"
-        raise InputError(f"Cannot read a {type(value).__name__}. Give {instead}.")
-    return tables
+        return [from_frame(pd.DataFrame(value), source, "data frame", context)]
+    if isinstance(value, list | tuple) or hasattr(value, "__array__"):
+        return from_array(np.asanyarray(value), source, "array", context)
+    instead = "its .dataset" if hasattr(value, "dataset") else "files, data frames or arrays"
+    raise InputError(f"Cannot read a {type(value).__name__}. Give {instead}.")
 
 
 def read_file(data: bytes, suffix: str, source: str, context: Context) -> list[Table]:

@@ -13,7 +13,7 @@ import pandas as pd
 
 from dagscope.base import limits
 from dagscope.reading import vocabulary
-from dagscope.reading.parsing.arrays import MATLAB, from_array, from_frame, from_named_arrays
+from dagscope.reading.parsing.arrays import MATLAB, from_frame, from_named_arrays, from_several
 from dagscope.reading.parsing.context import Context
 from dagscope.reading.table import Table
 
@@ -24,12 +24,7 @@ def read_matlab(data: bytes, source: str, context: Context) -> list[Table]:
     if chosen in (None, "ts") and (stack := _netsim_stack(arrays)) is not None:
         context.log.add(f"“ts” was cut into {len(stack):,} domains, as “Nsubjects” and “Ntimepoints” say.")
         people = {f"subject {e + 1}": block for e, block in enumerate(stack)}
-        tables = [
-            from_array(block, f"{source}, {name}", MATLAB, context)[0] for name, block in people.items()
-        ]
-        for table, name in zip(tables, people, strict=True):
-            table.path = (name,)
-        return tables
+        return from_several(people, source, MATLAB, context)
     if chosen in (None, "data") and (regions := _conn_regions(arrays)) is not None:
         table = from_frame(regions, source, "CONN's regions", context)
         table.not_measured = frozenset(name for name in table.columns if name in vocabulary.CONFOUND)

@@ -30,7 +30,7 @@ def choose_domains(draft: Draft, layout: str) -> None:
     fits = _parts_queues if layout == "days" else _parts_recordings
     taken = [column for column in labels if fits(column) and not _is_shared_by_files(column)][:1]
     if not taken and not draft.tables[0].from_python:
-        taken = [column for column in unnamed if _is_unlike_a_measurement(column)][:1]
+        taken = [column for column in unnamed if fits(column) and _is_unlike_a_measurement(column)][:1]
     for column in taken:
         draft.give(column.name, "domain", "its labels")
         draft.log.add(

@@ -4,18 +4,16 @@ import numpy as np
 
 from dagscope.base.findings import DataError
 from dagscope.reading import vocabulary
-from dagscope.reading.calls.tables import LARGEST_SCORE
+from dagscope.reading.calls.tables import FEWEST_INTERVALS, LARGEST_SCORE
 from dagscope.reading.options import NO_COLUMN
 from dagscope.reading.parsing.cells import CLOCK
-from dagscope.reading.parsing.dates import has_intervals, has_times
+from dagscope.reading.parsing.dates import GLANCE, has_intervals, has_times
 from dagscope.reading.planning.counts import counts_by_time
 from dagscope.reading.planning.draft import Draft
 from dagscope.reading.planning.evidence import MOSTLY
 from dagscope.reading.planning.long import is_long
 
-#: Fewer columns than this, named only by number, are no day.
-FEWEST_INTERVALS = 8
-#: The rest may be totals and calendar columns.
+#: The share of a day's columns that are numbered. The rest may be totals and calendar columns.
 NUMBERED_SHARE = 0.7
 
 
@@ -39,8 +37,8 @@ def _is_days(draft: Draft) -> bool:
     if has_intervals(names):
         others = [name for name in names if not CLOCK.fullmatch(name)]
     else:
-        numbered = [name for name in names[:200] if any(map(str.isdigit, name))]
-        if len(numbered) < max(FEWEST_INTERVALS, NUMBERED_SHARE * len(names[:200])):
+        numbered = [name for name in names[:GLANCE] if any(map(str.isdigit, name))]
+        if len(numbered) < max(FEWEST_INTERVALS, NUMBERED_SHARE * len(names[:GLANCE])):
             return False
         head = np.nan_to_num(table.values[:50, [name in numbered for name in table.columns]], posinf=0)
         is_counts = bool((head >= 0).all() and not (head % 1).any())

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from dagscope.base.arrays import Ints
 from dagscope.base.findings import Remedy
 from dagscope.reading import vocabulary
 from dagscope.reading.planning.draft import Draft
@@ -16,57 +17,57 @@ MOST_OFFERED = 3
 
 def is_long(draft: Draft) -> bool:
     """One column names what each row measures, and each observation has about one row for each name."""
-    if len(draft.roles) > WIDEST_LONG or any(
-        table.columns != draft.tables[0].columns for table in draft.tables
-    ):
+    columns = draft.tables[0].columns
+    if len(draft.roles) > WIDEST_LONG or any(table.columns != columns for table in draft.tables):
         return False
     for across in draft.chosen("names") or _naming_columns(draft):
         is_said = across in vocabulary.MEASURED or across in draft.chosen("names")
-        names = draft.column(across).codes
-        keys = _observation_keys(draft, across)
+        names, keys = draft.column(across).codes, _observation_keys(draft, across)
         rows = combined([draft.column(name).codes for name in keys], len(names))
-        # Where nothing tells an observation's rows of one name apart, each needs a row of the grid.
-        depths = pd.DataFrame({"row": rows, "name": names}).value_counts().groupby("row").max()
-        is_grid = len(names) >= FULL * depths.sum() * (names.max() + 1)
-        is_once = depths.max() == 1
-        if names.min() < 0 or names.max() < 1 or not is_grid or not (is_once or is_said):
+        if not _fills_grid(rows, names, may_repeat=is_said):
             continue
         numbers = [*draft.chosen("value"), *draft.guessed("variable")]
-        numbers = [name for name in numbers if name != across and name not in keys]
         # A measurement depends on both the observation and the name. An age, or a region's volume, does not.
         measures = [
             name
             for name in numbers
-            if draft.column(name).varies_within(rows) and draft.column(name).varies_within(names)
+            if name not in (across, *keys) and all(map(draft.column(name).varies_within, (rows, names)))
         ]
         if len(measures) != 1 and is_said:
-            named = draft.chosen("value") or [name for name in measures if name in vocabulary.VALUE][:1]
-            if measures and not named:
-                draft.log.add(
-                    f"Each “{across}” has several measures, which were read as the variables.",
-                    *(
-                        Remedy(
-                            f"have a variable of “{name}” for each", roles={across: "names", name: "value"}
-                        )
-                        for name in measures[:MOST_OFFERED]
-                    ),
-                )
-            measures = named
+            measures = _named_measure(draft, across, measures)
         if len(measures) == 1:
-            draft.give(across, "names", "it names what each row measures")
-            draft.give(measures[0], "value", "it holds the measurements")
-            for name in draft.guessed("variable", "label", "counter"):
-                if name in keys and draft.is_open(name):
-                    draft.give(name, "counter", "row numbers or times")
-                elif name not in keys:
-                    constant = name in numbers and not draft.column(name).varies_within(rows)
-                    draft.give(
-                        name,
-                        "ignored",
-                        "not the measurement" if not constant else "the same for every variable",
-                    )
+            _give_roles(draft, across, measures[0], keys)
             return True
     return False
+
+
+def _fills_grid(rows: Ints, names: Ints, may_repeat: bool) -> bool:
+    # Where nothing tells an observation's rows of one name apart, each needs a row of the grid.
+    depths = pd.DataFrame({"row": rows, "name": names}).value_counts().groupby("row").max()
+    is_full = len(names) >= FULL * depths.sum() * (names.max() + 1)
+    return bool(names.min() >= 0 and names.max() > 0 and is_full and (may_repeat or depths.max() == 1))
+
+
+def _named_measure(draft: Draft, across: str, measures: list[str]) -> list[str]:
+    """The one that the user or its name says is the value. Without one, each is offered."""
+    named = draft.chosen("value") or [name for name in measures if name in vocabulary.VALUE][:1]
+    if measures and not named:
+        remedies = [
+            Remedy(f"have a variable of “{name}” for each", roles={across: "names", name: "value"})
+            for name in measures[:MOST_OFFERED]
+        ]
+        draft.log.add(f"Each “{across}” has several measures, which were read as the variables.", *remedies)
+    return named
+
+
+def _give_roles(draft: Draft, across: str, value: str, keys: list[str]) -> None:
+    draft.give(across, "names", "it names what each row measures")
+    draft.give(value, "value", "it holds the measurements")
+    for name in draft.guessed("variable", "label", "counter"):
+        if name not in keys:
+            draft.give(name, "ignored", "not the measurement")
+        elif draft.is_open(name):
+            draft.give(name, "counter", "row numbers or times")
 
 
 def _naming_columns(draft: Draft) -> list[str]:

@@ -16,6 +16,9 @@ from dagscope.reading.plan import Plan
 from dagscope.reading.planning.evidence import MOSTLY
 from dagscope.reading.table import Table
 
+#: For each variable, the numbers that stand for a missing value.
+Codes = dict[str, tuple[float, ...]]
+
 #: As surveys write them: 9, 99, 98, 77, 999.9, 888, and anything from -1 to -9.
 _CODE = re.compile(r"-?(?:9+[5-9]|99+\.9+|([5-8])\1+)|-[1-9]|[7-9]|-999\.25")
 #: Round numbers, and the ends of 16-bit integers. Doses and prices are round too, so these need more proof.
@@ -40,44 +43,47 @@ def plan_missing(
     tables: list[Table], variables: list[str], plan: Plan, options: ReadOptions, log: Log
 ) -> Plan:
     """A frame or an array loses nothing on these guesses: they are only pointed out."""
-    trusted = not tables[0].from_python
-    codes = options.codes_for(variables)
+    codes, censored = options.codes_for(variables), options.censored
     if options.missing_codes is None:
-        codes = _find_codes(tables, variables, is_counts=plan.layout == "days")
-        _report_codes(codes, trusted, log)
-    censored = options.censored
+        codes = _guess_codes(tables, variables, plan.layout == "days", log)
     if censored is None and options.missing != "zero" and plan.layout != "days":
-        found = [table for table in tables if _has_censored_rows(table, variables)]
-        censored = bool(found) and trusted
-        for table in found:
-            text = "Rows of nothing but zeros " + (
-                "were read as censored, and so as missing."
-                if trusted
-                else "may be censored volumes. They were kept."
+        censored = _guess_censored(tables, variables, log)
+    return replace(plan, missing_codes=codes, censored=bool(censored))
+
+
+def _guess_censored(tables: list[Table], variables: list[str], log: Log) -> bool:
+    found = [table for table in tables if _has_censored_rows(table, variables)]
+    for table in found:
+        if table.from_python:
+            text = "Rows of nothing but zeros may be censored volumes. They were kept."
+            log.add(
+                text, Remedy("count them as missing", censored=True), source=table.source, rank=Rank.WARNING
             )
-            remedy = Remedy("keep them" if trusted else "count them as missing", censored=not trusted)
-            log.add(text, remedy, source=table.source, rank=Rank.NOTE if trusted else Rank.WARNING)
-    return replace(
-        plan, missing_codes=codes if trusted or options.missing_codes else {}, censored=bool(censored)
-    )
+        else:
+            text = "Rows of nothing but zeros were read as censored, and so as missing."
+            log.add(text, Remedy("keep them", censored=False), source=table.source)
+    return bool(found) and not tables[0].from_python
 
 
-def _report_codes(codes: dict[str, tuple[float, ...]], trusted: bool, log: Log) -> None:
+def _guess_codes(tables: list[Table], variables: list[str], is_counts: bool, log: Log) -> Codes:
+    if not (codes := _find_codes(tables, variables, is_counts)):
+        return {}
     numbers = sorted({code for own in codes.values() for code in own})
     written = ", ".join(f"{code:.10g}" for code in numbers)
-    if codes and trusted:
-        text = f"Read as missing in {listing(codes)}, for lying outside all other values: {written}."
-        log.add(text, Remedy("keep such values", missing_codes="none"), rank=Rank.WARNING)
-    elif codes:
-        text = (
-            f"In {listing(codes)}, {written} lies far outside all other values, as a code for “missing” does."
-        )
+    if tables[0].from_python:
         log.add(
-            f"{text} It was kept.", Remedy("count it as missing", missing_codes=numbers), rank=Rank.WARNING
+            f"In {listing(codes)}, {written} lies far outside all other values, as a code for “missing” "
+            "does. It was kept.",
+            Remedy("count it as missing", missing_codes=numbers),
+            rank=Rank.WARNING,
         )
+        return {}
+    text = f"Read as missing in {listing(codes)}, for lying outside all other values: {written}."
+    log.add(text, Remedy("keep such values", missing_codes="none"), rank=Rank.WARNING)
+    return codes
 
 
-def _find_codes(tables: list[Table], variables: list[str], is_counts: bool) -> dict[str, tuple[float, ...]]:
+def _find_codes(tables: list[Table], variables: list[str], is_counts: bool) -> Codes:
     suspects: set[str] = set()
     for table in tables:
         for ends in (np.fmin.reduce(table.values), np.fmax.reduce(table.values)):

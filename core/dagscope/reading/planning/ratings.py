@@ -8,6 +8,7 @@ from dagscope.base.wording import listing
 from dagscope.reading import vocabulary
 from dagscope.reading.parsing.answers import NO_ANSWER, NUMBERED_STEP, SCALES, YES_OR_NO
 from dagscope.reading.parsing.cells import MISSING, as_text
+from dagscope.reading.parsing.dates import GLANCE
 from dagscope.reading.planning.draft import Draft
 from dagscope.reading.planning.evidence import Column
 
@@ -46,10 +47,9 @@ def _spelling(cell: object) -> str:
 
 def _answers_in(column: Column) -> set[str]:
     """Its distinct answers, or none if they are too many for a rating."""
-    cells = [pd.unique(table.cells(column.name)) for table in column.tables]
-    if max(map(len, cells)) > MOST_SPELLINGS:
+    if len(pd.unique(column.first.cells(column.name)[:GLANCE])) > MOST_SPELLINGS:
         return set()
-    spellings = {_spelling(cell) for own in cells for cell in own}
+    spellings = {_spelling(cell) for table in column.tables for cell in pd.unique(table.cells(column.name))}
     return {word for word in spellings if word not in NO_ANSWER and not MISSING.fullmatch(word)}
 
 

@@ -150,9 +150,8 @@ def _steps(clock: Floats | Ints) -> Ints:
     if usual <= 0 or np.mean(np.abs(known - usual) <= JITTER * usual) < 0.5:
         return np.ones(len(steps), np.int64)
     ratios = np.nan_to_num(steps / usual, nan=1)
-    return np.where(ratios < 0, 2, np.where(ratios > GAP, np.ceil(ratios - JITTER).clip(2, 2**31), 1)).astype(
-        np.int64
-    )
+    forward = np.where(ratios > GAP, np.ceil(ratios - JITTER).clip(2, 2**31), 1)
+    return np.where(ratios < 0, 2, forward).astype(np.int64)
 
 
 def _places(steps: Ints) -> Ints:

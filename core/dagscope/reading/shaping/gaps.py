@@ -45,10 +45,8 @@ def settle_gaps(tables: list[Table], options: ReadOptions, log: Log) -> None:
         return
 
     gappy = {table: np.asarray(mask.any(axis=1)) for table, mask in gaps.items()}
-    lost, remedies = (
-        sum(int(rows.sum()) for rows in gappy.values()),
-        [Remedy("interpolate them over time", missing="interpolate")],
-    )
+    lost = sum(int(rows.sum()) for rows in gappy.values())
+    remedies = [Remedy("interpolate them over time", missing="interpolate")]
     emptied = [table.name for table, rows in gappy.items() if rows.all()]
     if len(emptied) == len(tables):
         raise DataError(f"Every row has a missing cell. The gaps are {where}.", *remedies)

@@ -53,6 +53,7 @@ def prepare(
 def _dataset(tables: list[Table], transform: str, constants: tuple[tuple[int, str, float], ...]) -> Dataset:
     names = [table.name for table in tables]
     labels = [table.labels for table in tables if table.labels is not None]
+    facts = [table.facts for table in tables]
     has_jumps = any(table.places[-1] - table.places[0] >= len(table.places) for table in tables)
     return Dataset(
         tuple(tables[0].columns),
@@ -62,9 +63,7 @@ def _dataset(tables: list[Table], transform: str, constants: tuple[tuple[int, st
         row_labels=tuple(labels) if len(labels) == len(tables) else None,
         constants=constants,
         row_numbers=tuple(table.places for table in tables) if has_jumps else None,
-        domain_facts=pd.DataFrame([table.facts for table in tables], names)
-        if any(t.facts for t in tables)
-        else None,
+        domain_facts=pd.DataFrame(facts, names) if any(facts) else None,
     )
 
 

@@ -88,10 +88,10 @@ class Shaping:
         """Keep those that the options name. If they name windows, those come back, to be chosen later."""
         options = self.context.options
         self.all_domains = names = tuple(table.name for table in self.tables)
-        if options.domains is None or (
-            options.windows and options.domains and set(options.domains).isdisjoint(names)
-        ):
-            return None if options.domains is None else list(options.domains)
+        if options.domains is None:
+            return None
+        if options.windows and options.domains and set(options.domains).isdisjoint(names):
+            return list(options.domains)
         require_known(options.domains, names, "domain")
         if not options.domains:
             raise DataError("No domain is left. Choose at least one.")

@@ -15,6 +15,7 @@ from dagscope.reading import vocabulary
 from dagscope.reading.calls.rows import CallRows
 from dagscope.reading.options import ReadOptions
 from dagscope.reading.parsing.dates import minutes_of, seconds_in
+from dagscope.reading.parsing.rows import MOST_TOTALS
 from dagscope.reading.plan import Plan
 from dagscope.reading.shaping.columns import require_numbers
 from dagscope.reading.shaping.domains import labels_of
@@ -152,7 +153,7 @@ def dated_days(table: Table, log: Log) -> Table:
     text = f"No readable date in {counted(int(undated.sum()), 'row')} (first row {table.lines[undated][0]})."
     last = max((j for j, name in enumerate(table.columns) if any(map(str.isdigit, name))), default=-1)
     full = undated & np.isfinite(table.values[:, last])
-    if undated.mean() < 0.25 and full.any():
+    if undated.mean() < MOST_TOTALS and full.any():
         log.add(f"{text} Set aside: {counted(int(full.sum()), 'row')}.", source=table.source)
         return table.rows(~full)
     log.add(text, source=table.source)
@@ -164,11 +165,8 @@ def in_clock_order(names: list[str], log: Log) -> list[str]:
     starts = np.array(list(map(minutes_of, names)))
     falls = np.diff(starts) < 0
     passes_midnight = falls.sum() == 1 and starts[-1] < starts[0]
-    if (
-        np.isnan(starts).any()
-        or not falls.any()
-        or not (falls.all() or (starts.max() >= ONE_PM and not passes_midnight))
-    ):
+    is_shuffled = starts.max() >= ONE_PM and not passes_midnight
+    if np.isnan(starts).any() or not falls.any() or not (falls.all() or is_shuffled):
         return names
     log.add("The columns were put in clock order.", rank=Rank.DETAIL)
     return sorted(names, key=minutes_of)

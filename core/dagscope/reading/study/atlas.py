@@ -80,10 +80,8 @@ def _described(sheet: Sheet) -> pd.DataFrame:
     facts = pd.DataFrame(index=sheet.frame.index)
     for fact, spellings, numeric in ((NAME, _NAMES, False), (NUMBER, _NUMBERS, True)):
         candidates = (sheet.values(column) for name in spellings if (column := sheet.find(name)))
-        if (
-            found := next((one for one in candidates if (one.dtype.kind == "f") == numeric), None)
-        ) is not None:
-            facts[fact] = found
+        if fitting := [values for values in candidates if (values.dtype.kind == "f") == numeric]:
+            facts[fact] = fitting[0]
     if column := sheet.find(*_NETWORKS):
         facts[NETWORK] = sheet.texts(column)
     if column := sheet.find(*_HEMISPHERES):

@@ -1,7 +1,7 @@
 """A small file of one day's calls, parsed and planned but not shaped: it may be too little for a table."""
 
 from itertools import dropwhile
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -16,13 +16,22 @@ from dagscope.reading.planning.files import plan_files
 from dagscope.reading.shaping.columns import require_numbers
 from dagscope.reading.shaping.domains import labels_of
 from dagscope.reading.shaping.to_calls import call_rows, frame_of
+from dagscope.reading.table import Cells
 
 #: The date of rows that have only a time of day.
 ANY_DAY = pd.Timestamp("2000-01-03")
 
 
-def calls_in(source: Any, options: ReadOptions, log: Log) -> CallRows | pd.DataFrame:
-    """The rows, if they have times of day. Otherwise the numbers, with ``has_header`` and ``labels``."""
+class DayRows(NamedTuple):
+    """Rows that each hold a day's numbers, with the words that stand before them, if any do."""
+
+    frame: pd.DataFrame
+    has_header: bool
+    labels: Cells | None
+
+
+def calls_in(source: Any, options: ReadOptions, log: Log) -> CallRows | DayRows:
+    """Rows that have times of day are calls or counts. Any others are days."""
     # Remarks on a missing header would only puzzle someone who has pasted a few numbers.
     context = Context(options)
     tables = plan_files(list_sources(source, context), context).tables
@@ -44,6 +53,4 @@ def calls_in(source: Any, options: ReadOptions, log: Log) -> CallRows | pd.DataF
     if table.has_header:
         table.keep([name for name in table.columns if name not in table.worded])
     require_numbers(table, options, log)
-    frame = frame_of(table)
-    frame.attrs = {"has_header": table.has_header, "labels": labels}
-    return frame
+    return DayRows(frame_of(table), table.has_header, labels)
