@@ -83,6 +83,7 @@ TRIALS = [
     _bent(Check.OWN_GAINS, "a gain on each variable"),
     _pair(Check.MISFIT, "large counts as effect"),
     _pair(Check.BENT_RIVAL, "accelerating relation"),
+    _pair(Check.LONE_SHAPE, "skewed error in the cause"),
     _pair(Check.NOISY_RECORD, "as much error as signal in the cause"),
     _bent(Check.DENSE, "complete graph, model 1, 2 domains"),
     _bent(Check.UNJOINED, "a skewed hidden cause of all, one domain"),

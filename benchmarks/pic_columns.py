@@ -30,6 +30,10 @@ def _offset(rng: Rng, values: Floats) -> Floats:
     return values + rng.normal(0, 2, (len(values), 1))
 
 
+def _skewed(rng: Rng, noise: Floats) -> Floats:
+    return rng.exponential(size=noise.shape) * noise.std(axis=1, keepdims=True)
+
+
 def _counts(rng: Rng, part: Floats, typical: float) -> Floats:
     return rng.poisson(typical * np.exp(0.5 * part / part.std()))
 
@@ -75,6 +79,8 @@ RECORDINGS: dict[str, Recording] = {
         part + 0.3 * e,
     ),
     "skewed error in the cause": lambda rng, x, part, e: (x + rng.exponential(0.6, x.shape), part + e),
+    "heavy-tailed error in the cause": lambda rng, x, part, e: (x + rng.standard_t(3, x.shape) / 2, part + e),
+    "no fault, and skewed noise in the effect alone": lambda rng, x, part, e: (x, part + _skewed(rng, e)),
     "a skewed hidden cause of both": lambda rng, x, part, e: _confounded(
         rng, x, part + e, rng.exponential(size=x.shape)
     ),

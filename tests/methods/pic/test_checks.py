@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy.special import betaln
+from scipy.stats import zscore
 
 from dagscope import compare, simulate
 from dagscope.base.parallel import IN_PROCESS
@@ -39,6 +40,11 @@ def noisy_cause(rng, x, e):
     return x + rng.normal(size=x.shape), x + 0.6 * e
 
 
+def upper_half(x, y):
+    kept = np.sort(y.argsort()[:, y.shape[1] // 2 :])
+    return np.take_along_axis(x, kept, 1), np.take_along_axis(y, kept, 1)
+
+
 @pytest.mark.parametrize(
     ("check", "record"),
     [
@@ -48,6 +54,8 @@ def noisy_cause(rng, x, e):
         (Check.BENT_RIVAL, lambda rng, x, e: (x, np.exp(0.7 * x) + e / 2)),
         (Check.BENT_RIVAL, lambda rng, x, e: (x, np.exp(0.3 * (x + e)))),
         (Check.BENT_RIVAL, lambda rng, x, e: (x, x * (1 + 0.9 * e) + rng.normal(0, 0.5, x.shape))),
+        (Check.LONE_SHAPE, lambda rng, x, e: (x + rng.exponential(0.7, x.shape), x + e)),
+        (Check.LONE_SHAPE, lambda rng, x, e: upper_half(x, x + e)),
         (Check.NOISY_RECORD, lambda rng, x, e: noisy_cause(rng, e * rng.lognormal(0, 0.3, (10, 1)), x)),
         (None, lambda rng, x, e: (x, np.clip(np.round(x + e), -2, 2))),
         (None, lambda rng, x, e: (x, rng.poisson(np.exp(1 + x / 2)))),
@@ -61,6 +69,22 @@ def test_how_a_pair_was_recorded_does_not_reverse_it_and_without_its_check_it_do
     assert not any("yx" in arrows(learn(dataset)) for dataset in datasets)
     if check:
         assert sum("yx" in arrows(learn(dataset, check)) for dataset in datasets) >= 3
+
+
+@pytest.mark.parametrize(
+    ("cause", "noise", "doubt"),
+    [
+        ("uniform", "uniform", ""),
+        ("exponential", "normal", ""),
+        ("uniform", "normal", margins.LONE),
+        ("normal", "exponential", margins.LONE),
+    ],
+)
+def test_shape_directs_a_pair_unless_one_fault_in_the_reverse_pair_would_give_it(cause, noise, doubt):
+    rng = np.random.default_rng(0)
+    x, e = (zscore(getattr(rng, name)(size=(1, 5000)), axis=1) for name in (cause, noise))
+    result = learn(dataset_of(x, x + e))
+    assert result.edges[["source", "doubt"]].to_numpy().tolist() == [["x", doubt]]
 
 
 def test_valid_evidence_survives_glitches_and_a_binary_effect_keeps_its_collider():

@@ -33,6 +33,9 @@ class Check(StrEnum):
     MISFIT = "misfit"
     #: A curve, a fan or an effect on a distorted scale looks like a line the other way, from a skewed cause.
     BENT_RIVAL = "bent rival"
+    #: A single residual that is not normal is also what the reverse edge gives with one fault:
+    #: rows that were selected by its effect, or an error in its cause's record that is not normal.
+    LONE_SHAPE = "lone shape"
     #: A cause that is recorded with a steady error looks like an effect with steady noise.
     NOISY_RECORD = "noisy record"
     #: Where few pairs lack an edge, one that does is likelier a coincidence.

@@ -16,12 +16,17 @@ from dagscope.methods.pic.sets import members
 
 #: Log likelihood ratios. On Kass and Raftery's scale, 3 is strong evidence and 5 very strong.
 LEAST_MARGIN, CLEARLY_AGAINST = 3.0, 5.0
+#: A normal residual's shape term is exponential with mean 1, so it passes this once in 150.
+_SHAPE_BY_CHANCE = 5.0
+#: As ``Misfits.tails``. A normal variable that is cut off at its mean has 1.4, and an exponential one 4.
+_TAILS_BY_SELECTION = 2.0
 
 STRUCTURE, MEANS, SHAPE = "the graph around it", "shifting means", "shape of the residuals"
 #: Why a kind of evidence is set aside, which can leave an edge without an arrow.
 COARSE = "a column has few values or a point mass"
 MISFIT = "the relation is curved or its scatter uneven"
 BENT = "a curved relation the other way fits better"
+LONE = "selected rows, or errors in a record, would look the same"
 NOISY = "a cause recorded with error would look the same"
 UNJOINED = "pairs without an edge are not independent"
 EQUIVALENT, UNUSED = "an equivalent graph reverses the edge", "these data cannot give it"
@@ -137,6 +142,9 @@ class Judge:
         shapeless = self._weighed(contest, [changes, means, shape.spoiled(BENT)])
         if shapeless.doubt and Check.BENT_RIVAL in self._checks and self._bends_back(contest):
             return shapeless
+        shapeless = self._weighed(contest, [changes, means, shape.spoiled(LONE)])
+        if shapeless.doubt and Check.LONE_SHAPE in self._checks and self._is_lone_shape(contest, edge[0]):
+            return shapeless
         changeless = self._weighed(contest, [changes.spoiled(NOISY), means.spoiled(NOISY), shape])
         if changeless.doubt and Check.NOISY_RECORD in self._checks and self._turns_without_error(*edge):
             return changeless
@@ -212,6 +220,18 @@ class Judge:
         # A fan is close to the reverse of any skewed line, so it is tried only against a line that fails.
         may_fan = ours > MISFIT_BY_CHANCE and contest.is_level()
         return bool(bent < ours / 2 or (may_fan and fanning < max(ours / 2, MISFIT_BY_CHANCE)))
+
+    def _is_lone_shape(self, contest: Contest, parent: int) -> bool:
+        """Whether just one of the residuals at stake is not normal, and a fault could have made it so.
+
+        An error can give the child's any shape. Selection can shape the parent's, but gives no heavy tails.
+        """
+        families = [(v, ours) for v, ours, _ in contest.differences]
+        shaped = [family for family in families if self._score.terms(*family).shape > _SHAPE_BY_CHANCE]
+        if len(shaped) != 1:
+            return not shaped
+        variable, parents = shaped[0]
+        return variable != parent or self._misfits.tails(variable, parents) < _TAILS_BY_SELECTION
 
     def _turns_without_error(self, parent: int, child: int) -> bool:
         """Whether changes and means favour the reverse, if the child's noise is an error in its record."""
