@@ -7,6 +7,7 @@ from functools import partial
 
 from dagscope.base.errors import InputError
 from dagscope.base.parallel import DEFAULT_RUNNER, Runner
+from dagscope.data.checks import require_two_variables
 from dagscope.data.dataset import Dataset
 from dagscope.graph.fit import Fit
 from dagscope.methods.catalogue import METHODS
@@ -26,6 +27,9 @@ def fit(dataset: Dataset, settings: Settings, runner: Runner = DEFAULT_RUNNER) -
 
 def single_fit(dataset: Dataset, settings: Settings, runner: Runner = DEFAULT_RUNNER) -> Fit:
     """The method alone, with no half-samples."""
+    # With lags, a variable and its own past make a graph.
+    if not settings.lags:
+        require_two_variables(dataset)
     settings.knowledge.check(dataset.variables)
     fitter = pkgutil.resolve_name(METHODS[settings.method].fitter)
     return fitter(dataset, settings, runner)

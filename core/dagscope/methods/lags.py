@@ -112,13 +112,16 @@ class _LaggedRelearner(Relearner):
 def with_copies(dataset: Dataset, lags: int) -> Dataset:
     """The rows whose ``lags`` rows before were recorded just before them, each beside those rows."""
     width = len(dataset.variables) * (lags + 1)
-    require_within(width, MOST_VARIABLES, "variables and lagged copies", "Choose fewer lags or variables")
+    variables, domain = dataset.nouns.variable.many, dataset.nouns.domain
+    require_within(
+        width, MOST_VARIABLES, f"{variables} and lagged copies", f"Choose fewer lags or {variables}"
+    )
     rows = {e: np.flatnonzero(dataset.unbroken(e, lags)) for e in range(len(dataset.domains))}
     rows = {e: kept for e, kept in rows.items() if len(kept) >= FEWEST_ROWS}
     if not rows:
         raise InputError(
-            f"With {counted(lags, 'lag')}, a domain needs {FEWEST_ROWS} rows that each follow {lags} others "
-            "without a gap, and none has. Choose fewer lags."
+            f"With {counted(lags, 'lag')}, {domain.indefinite} needs {FEWEST_ROWS} rows that each follow "
+            f"{lags} others without a gap, and none has. Choose fewer lags."
         )
     return replace(
         dataset.select(domains=[dataset.domains[e] for e in rows]),

@@ -54,7 +54,7 @@ class MethodOptions:
     )
     search: str = _option(
         "Search",
-        "Exhaustive search tries every order, so it is for a few variables only.",
+        "Exhaustive search tries every order, so it is for small graphs only.",
         {"greedy": "Greedy", "exhaustive": "Exhaustive"},
     )
     peel: str = _option(
@@ -75,12 +75,12 @@ class MethodOptions:
     edge_rule: str = _option(
         "Edges from",
         "How the order becomes edges. Under the paper's rule, λ is the threshold on |weight|.",
-        {"cscs": "CSCS in each domain", "threshold": "The paper's threshold"},
+        {"cscs": "CSCS, with a vote", "threshold": "The paper's threshold"},
     )
     vote: int = _option(
         "Keep an edge found in",
-        "With several domains, the percentage of them that must have an edge.",
-        {80: "Over 80% of domains", 60: "Over 60% of domains"},
+        "With several people, sessions or other domains, the percentage of them that must have an edge.",
+        {80: "Over 80%", 60: "Over 60%"},
     )
     arrows: str = _option(
         "Arrows",
@@ -94,8 +94,8 @@ class MethodOptions:
     )
     split: str = _option(
         "Split",
-        "What the half-samples halve. By default, whole people or domains where there are enough.",
-        {"auto": "Whichever suits the data", "domains": "People or domains", "rows": "Each domain's rows"},
+        "What the half-samples halve. By default, whole people or recordings where there are enough.",
+        {"auto": "Whichever suits the data", "domains": "Whole recordings", "rows": "Each recording's rows"},
     )
 
     def __post_init__(self) -> None:

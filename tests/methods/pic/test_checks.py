@@ -48,7 +48,8 @@ def upper_half(x, y):
 @pytest.mark.parametrize(
     ("check", "record"),
     [
-        (Check.COARSE, lambda rng, x, e: (x, x + e > 0)),
+        (Check.COARSE, lambda rng, x, e: (x, x + e > 2.2)),
+        (None, lambda rng, x, e: (x, x + e > 0)),
         (Check.GLITCHES, lambda rng, x, e: (glitched(rng, x), x + e)),
         (Check.OFFSETS, lambda rng, x, e: (x + rng.normal(0, 2, (10, 1)), x + e)),
         (Check.BENT_RIVAL, lambda rng, x, e: (x, np.exp(0.7 * x) + e / 2)),

@@ -33,7 +33,7 @@ DELTA = -0.1
 MOST_GIVEN = 4
 _SETS_AT_ONCE = 256
 NOTE = (
-    "FASK directs every edge by skew, and assumes that each variable's own input is skewed to the right, as "
+    "FASK directs every edge by skew, and assumes that the input to each series is skewed to the right, as "
     "in simulated BOLD. Its arrows mean nothing otherwise."
 )
 

@@ -19,7 +19,7 @@ from dagscope.methods.settings import Settings
 _TAIL, _HEAD = -1, 1
 NOTE = (
     "FCI allows hidden causes. A circle is an end that the data cannot settle, and ↔ is a hidden cause of "
-    "both. Only → says that one variable causes the other."
+    "both. Only → says that one end causes the other."
 )
 
 

@@ -74,8 +74,9 @@ def _adjacency(result: Result) -> Bools:
 def _with_noise(result: Result, noise: MeasurementNoise) -> Result:
     shares = pd.Series(noise.shares, index=result.variables, name="measurement_noise")
     note = (
-        f"About {shares[shares > 0].median():.0%} of a typical variable's variance is measurement noise, by "
-        "the flat top of its spectrum. The edges and weights are corrected for it."
+        f"About {shares[shares > 0].median():.0%} of a typical {result.dataset.nouns.variable.one}'s "
+        "variance is measurement noise, by the flat top of its spectrum. "
+        "The edges and weights are corrected for it."
     )
     return replace(result, measurement_noise=shares, notes=(*result.notes, note))
 

@@ -37,6 +37,8 @@ _MOST_STARTS = 10
 _MOST_ARTEFACTS = 0.05
 #: Even a normal column has a few far-out cells. Up to this share of them is not worth a note.
 _GLITCHES_BY_CHANCE = 0.001
+#: Evidence that keeps only this share of its weight gets a note.
+_NOTABLE_DISCOUNT = 0.5
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ def calibrate(
 ) -> Calibration:
     """Fit a graph, check the model's assumptions on it, and fit again with the evidence weighed to suit."""
     runner.report(0.0, "Checking the data")
-    knowledge, lags = settings.knowledge, settings.lags
+    knowledge, lags, nouns = settings.knowledge, settings.lags, dataset.nouns
     knowledge.check(dataset.variables)
     dataset, notes = usable(dataset)
     centred, scaled = earlier_preparation(dataset) if Check.PREPARED in checks else (False, False)
@@ -112,8 +114,8 @@ def calibrate(
         # Only residuals that their shape has helped to direct can show whether they are independent.
         found = search_with(moments, replace(trust, shape=shape), found)
         if Check.SPIKES in checks and (cleaned := _without(dataset, found.diagnosis.artefacts())):
-            lost = counted(int(dataset.sizes.sum() - cleaned.sizes.sum()), "row")
-            notes.append(f"PIC left out {lost} with extreme values in several variables at once.")
+            lost = nouns.row.counted(int(dataset.sizes.sum() - cleaned.sizes.sum()))
+            notes.append(f"PIC left out {lost} with extreme values in several {nouns.variable.many} at once.")
             moments = given_past(moments_of(cleaned), lags)
             found = search_with(moments, found.score.trust, found)
             shape = non_normality(found)
@@ -122,7 +124,7 @@ def calibrate(
         hidden := explain(found.score, found.graph, DEFAULT_LAMBDA, knowledge, tick)
     ):
         removal, found = Removal.of(moments, hidden.factors), replace(found, graph=hidden.graph)
-        notes.append(removal.note)
+        notes.append(removal.note(nouns))
         moments = given_past(removal.held_fixed(recorded), lags)
         found = search_with(moments, replace(trust, shape=shape), found)
         shape = non_normality(found)
@@ -192,17 +194,33 @@ def _glitch_notes(dataset: Dataset, glitches: Ints) -> list[str]:
 
 
 def _notes(moments: Moments, trust: Trust, scaled: bool, shape: float, coarse: list[str]) -> list[str]:
-    said = {
-        "With one domain nothing changes, so only the shape of the residuals and the graph around an edge "
-        "can direct it.": len(moments.sizes) == 1,
-        "Variables seem to have been standardised in each domain, which erases the changes that reveal "
-        "direction. Use the unscaled data if you have it.": scaled,
-        "Weights and noise change together, as when each variable is recorded with its own gain in each "
-        "domain, so their changes count for less.": trust.changes <= 0.5 and not scaled,
-        f"Often repeated values make {listing(coarse)} unfit to show direction. "
-        "Only the graph around such a column, or your knowledge, can direct its edges.": bool(coarse),
-        "The variables' means shift together, so those shifts count for less.": 0 < trust.means < 0.5,
-        "The residuals depend on one another, which suggests a hidden cause, measurement noise or a curved "
-        "relation. Their shape counts for less.": trust.shape < shape / 2,
-    }
-    return [note for note, holds in said.items() if holds]
+    variable, domain = moments.dataset.nouns.variable, moments.dataset.nouns.domain
+    notes = []
+    if len(moments.sizes) == 1:
+        notes.append(
+            "With one domain nothing changes, so only the shape of the residuals and the graph around an "
+            "edge can direct it."
+        )
+    if scaled:
+        notes.append(
+            f"The {variable.many} seem to have been standardised for each {domain.one}, which erases the "
+            "changes that reveal direction. Use the unscaled data if you have it."
+        )
+    elif trust.changes <= _NOTABLE_DISCOUNT:
+        notes.append(
+            f"Weights and noise change together, as when each {variable.one} is recorded with its own gain "
+            f"for each {domain.one}, so their changes count for less."
+        )
+    if coarse:
+        notes.append(
+            f"Often repeated values make {listing(coarse)} unfit to show direction. "
+            "Only the graph around such a column, or your knowledge, can direct its edges."
+        )
+    if 0 < trust.means < _NOTABLE_DISCOUNT:
+        notes.append(f"The means of the {variable.many} shift together, so those shifts count for less.")
+    if trust.shape < _NOTABLE_DISCOUNT * shape:
+        notes.append(
+            "The residuals depend on one another, which suggests a hidden cause, measurement noise or a "
+            "curved relation. Their shape counts for less."
+        )
+    return notes

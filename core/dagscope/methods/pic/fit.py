@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from dagscope.base.parallel import DEFAULT_RUNNER, Runner
-from dagscope.base.wording import counted
 from dagscope.data.dataset import Dataset, positions
 from dagscope.graph.edges import KEY, Kind, arrows_where, edge_table
 from dagscope.graph.fit import Fit
@@ -185,9 +184,10 @@ class PicFit(Fit):
             )
         full = sum(family.parents.bit_count() == moments.most_parents for family in graph.families)
         if full and moments.most_parents < len(graph.order) - 1:
+            variable = self.dataset.nouns.variable
             notes.append(
-                f"PIC can give a variable {moments.most_parents} causes at most in these data, "
-                f"and {counted(full, 'variable')} reached that. Some edges may be missing."
+                f"PIC can give {variable.indefinite} {moments.most_parents} causes at most in these data, "
+                f"and {variable.counted(full)} reached that. Some edges may be missing."
             )
         pairs = hidden_pairs(self.score, graph, self._settings.knowledge, LEAST_MARGIN)
         table = with_hidden_pairs(table, self.score, graph, pairs)

@@ -143,7 +143,7 @@ class Judge:
         if shapeless.doubt and Check.BENT_RIVAL in self._checks and self._bends_back(contest):
             return shapeless
         shapeless = self._weighed(contest, [changes, means, shape.spoiled(LONE)])
-        if shapeless.doubt and Check.LONE_SHAPE in self._checks and self._is_lone_shape(contest, edge[0]):
+        if shapeless.doubt and Check.LONE_SHAPE in self._checks and self._is_lone_shape(edge[0], contest):
             return shapeless
         changeless = self._weighed(contest, [changes.spoiled(NOISY), means.spoiled(NOISY), shape])
         if changeless.doubt and Check.NOISY_RECORD in self._checks and self._turns_without_error(*edge):
@@ -221,17 +221,18 @@ class Judge:
         may_fan = ours > MISFIT_BY_CHANCE and contest.is_level()
         return bool(bent < ours / 2 or (may_fan and fanning < max(ours / 2, MISFIT_BY_CHANCE)))
 
-    def _is_lone_shape(self, contest: Contest, parent: int) -> bool:
-        """Whether just one of the residuals at stake is not normal, and a fault could have made it so.
+    def _is_lone_shape(self, parent: int, contest: Contest) -> bool:
+        """Whether at most one of the residuals at stake is not normal, and a fault could have made it so.
 
-        An error can give the child's any shape. Selection can shape the parent's, but gives no heavy tails.
+        An error can give an effect's any shape. Selection can shape a cause's, but leaves no heavy tails.
         """
-        families = [(v, ours) for v, ours, _ in contest.differences]
-        shaped = [family for family in families if self._score.terms(*family).shape > _SHAPE_BY_CHANCE]
-        if len(shaped) != 1:
-            return not shaped
-        variable, parents = shaped[0]
-        return variable != parent or self._misfits.tails(variable, parents) < _TAILS_BY_SELECTION
+        causes = {parent, *members(self.graph.ancestors[parent])}
+        at_stake = causes.union(v for v, _, _ in contest.differences)
+        parents = {v: self.graph.families[v].parents for v in at_stake}
+        shaped = [v for v in at_stake if self._score.terms(v, parents[v]).shape > _SHAPE_BY_CHANCE]
+        if len(shaped) > 1:
+            return False
+        return not any(self._misfits.tails(v, parents[v]) > _TAILS_BY_SELECTION for v in causes & set(shaped))
 
     def _turns_without_error(self, parent: int, child: int) -> bool:
         """Whether changes and means favour the reverse, if the child's noise is an error in its record."""

@@ -60,9 +60,9 @@ def usable(dataset: Dataset) -> tuple[Dataset, list[str]]:
     require_within_limits(dataset)
     if sizes.max() < FEWEST_ROWS:
         pooling = [Remedy("pool all rows", domain="none")] if len(sizes) > 1 else []
-        raise DataError(
-            f"PIC needs {FEWEST_ROWS} rows in a domain, and the longest has {sizes.max()}.", *pooling
-        )
+        nouns = dataset.nouns
+        needed = f"{nouns.row.counted(FEWEST_ROWS)} for {nouns.domain.indefinite}"
+        raise DataError(f"PIC needs {needed}, and the longest has {sizes.max()}.", *pooling)
     # The shortest domain limits every variable's parents, which a few stray rows should not do.
     rows_up_to = np.array([sizes[sizes <= size].sum() for size in sizes])
     stray = (sizes < min(width - 1, MOST_PARENTS) + _SPARE_ROWS) & (rows_up_to < _STRAY_SHARE * sizes.sum())
@@ -129,7 +129,11 @@ def part_of(moments: Moments, half: Half) -> tuple[Moments, Ints]:
         # A rare value can be missing from one domain's half.
         fit = [piece.shape[1] >= FEWEST_ROWS and np.ptp(piece, axis=1).all() for piece in pieces]
         if not any(fit):
-            raise InputError(f"PIC needs {FEWEST_ROWS} rows in a domain, in which every variable varies.")
+            nouns = moments.dataset.nouns
+            raise InputError(
+                f"PIC needs {nouns.row.counted(FEWEST_ROWS)} for {nouns.domain.indefinite}, "
+                f"in which every {nouns.variable.one} varies."
+            )
         domains, pieces = half.domains[fit], list(compress(pieces, fit))
         shifts = np.stack([piece.mean(axis=1) for piece in pieces], axis=1)
         pieces = [piece - piece.mean(axis=1, keepdims=True) for piece in pieces]

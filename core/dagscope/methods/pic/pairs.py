@@ -51,15 +51,13 @@ def hidden_pairs(score: Score, graph: Graph, knowledge: Knowledge, least: float)
     required = knowledge.required_mask(score.moments.names)
     # What may have no causes, as a lagged copy, has no hidden one either.
     uncaused = set(np.flatnonzero(~knowledge.allowed_mask(score.moments.names).any(axis=0)).tolist())
-    parents, ancestors = [set(members(family.parents)) for family in graph.families], [0] * len(graph.order)
-    for parent, child in graph.edges():
-        ancestors[child] |= ancestors[parent] | 1 << parent
+    parents = [set(members(family.parents)) for family in graph.families]
     pairs = []
     for y in graph.order.tolist():
         given, found = set(np.flatnonzero(required[:, y]).tolist()), []
         for x in sorted(parents[y] - given - uncaused):
             others = parents[y] - {x}
-            still_a_cause = any(ancestors[other] >> x & 1 for other in others)
+            still_a_cause = any(graph.ancestors[other] >> x & 1 for other in others)
             if still_a_cause:
                 continue
             if parents[x] and others - parents[x]:

@@ -8,6 +8,7 @@ import pandas as pd
 from dagscope.base.arrays import Floats
 from dagscope.base.wording import counted
 from dagscope.data.dataset import Dataset, positions
+from dagscope.data.nouns import Nouns
 from dagscope.graph.hidden import HiddenCauses, without_causes
 from dagscope.methods.pic.factors import Factors
 from dagscope.methods.pic.moments import Moments, moments_of
@@ -48,11 +49,11 @@ class Removal:
             (_total_effects(moments, factors) * moments.scales[:, None])[:, rows],
         )
 
-    @property
-    def note(self) -> str:
+    def note(self, nouns: Nouns) -> str:
         return (
-            f"PIC found {counted(self.loadings.shape[1], 'hidden cause')} of many variables, such as a "
-            "global signal, a market or a shared drift. The edges are what hidden causes do not explain."
+            f"PIC found {counted(self.loadings.shape[1], 'hidden cause')} of many {nouns.variable.many}, "
+            "such as a global signal, a market or a shared drift. "
+            "The edges are what hidden causes do not explain."
         )
 
     def causes_in(self, dataset: Dataset) -> HiddenCauses:

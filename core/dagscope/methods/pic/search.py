@@ -54,6 +54,14 @@ class Graph:
     def families(self) -> list[Family]:
         return list(map(Family, self.scores.tolist(), map(to_mask, self.parents)))
 
+    @cached_property
+    def ancestors(self) -> list[int]:
+        """Each variable's, as a bit mask."""
+        ancestors = [0] * len(self.order)
+        for parent, child in self.edges():
+            ancestors[child] |= ancestors[parent] | 1 << parent
+        return ancestors
+
     def differences(self, other: "Graph") -> list[tuple[int, int, int]]:
         """Each variable that has other parents there, with its parents here and there as bit masks."""
         changed = np.flatnonzero((self.parents != other.parents).any(axis=1)).tolist()

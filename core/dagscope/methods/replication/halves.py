@@ -53,7 +53,7 @@ class Splits:
 
     def __init__(self, dataset: Dataset, unit: str, seed: int) -> None:
         self.unit = default_unit(dataset) if unit == "auto" else unit
-        self._seed, self._sizes = seed, dataset.sizes
+        self._seed, self._sizes, self._nouns = seed, dataset.sizes, dataset.nouns
         if self.unit not in UNITS:
             raise InputError(f"unit cannot be {unit!r}. Choose from {', '.join(map(repr, UNITS))}.")
         if self.unit not in possible_units(dataset):
@@ -70,9 +70,12 @@ class Splits:
     @property
     def subject(self) -> str:
         """What is split, as a phrase."""
+        rows, domain = self._nouns.row.many, self._nouns.domain
         if self.unit == "rows":
-            return "the rows" if len(self._sizes) == 1 else "each domain's rows"
-        return f"the {self.people:,} {'domains' if self.people == len(self._sizes) else 'people'}"
+            return f"the {rows}" if len(self._sizes) == 1 else f"each {domain.one}'s {rows}"
+        if self.people == len(self._sizes):
+            return f"the {domain.counted(self.people)}"
+        return f"the {self.people:,} people"
 
     def half(self, number: int) -> Half:
         split, side = divmod(number, 2)

@@ -2,7 +2,7 @@
 
 from dagscope.base.wording import counted
 from dagscope.graph.result import Result
-from dagscope.graph.stability import LEAST_REPLICATION, UNITS, Stability
+from dagscope.graph.stability import LEAST_REPLICATION, Stability
 from dagscope.methods.catalogue import METHODS
 from dagscope.methods.replication.halves import Splits
 from dagscope.methods.replication.relearning import drawn
@@ -30,8 +30,8 @@ def stability_of(result: Result, tally: Tally, splits: Splits) -> Stability:
 def refusal(tally: Tally, splits: Splits) -> str:
     refused = tally.refusals.total()
     return (
-        f"The method refused {refused:,} of {refused + tally.voters:,} resamples of {UNITS[splits.unit]}. "
-        f"The commonest reason: {tally.refusals.most_common(1)[0][0]}"
+        f"The method refused {refused:,} of {refused + tally.voters:,} resamples of half of "
+        f"{splits.subject}. The commonest reason: {tally.refusals.most_common(1)[0][0]}"
     )
 
 
@@ -40,12 +40,14 @@ def advice(result: Result, splits: Splits) -> list[str]:
     arrows, edges = int(result.edges["directed"].sum()), len(result.edges)
     if 2 * arrows >= edges:
         return []
+    nouns = result.dataset.nouns
+    conditions = f"conditions that each change a few of the {nouns.variable.many}"
     if len(result.dataset.domains) == 1:
-        more = "The same variables recorded under several conditions"
+        more = f"The same {nouns.variable.many} recorded under several conditions"
     elif splits.unit == "domains":
-        more = "More people or domains, or conditions that each change a few of the variables,"
+        more = f"More {nouns.domain.many}, or {conditions},"
     else:
-        more = "Longer recordings, or conditions that each change a few of the variables,"
+        more = f"Longer recordings, or {conditions},"
     return [
         f"These data settle the direction of {'few' if arrows else 'none'} of the edges, so read those "
         f"without an arrow as links only. {more} could settle more, as could knowledge of what comes first."

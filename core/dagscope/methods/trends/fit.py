@@ -23,11 +23,6 @@ from dagscope.methods.settings import Settings
 from dagscope.methods.trends.drift import Drift, shared_drift
 from dagscope.methods.trends.walks import changes, creeping, wandering
 
-_MAYBE_SORTED = (
-    "Several variables rise or fall with the order of the rows, which PIC took for sorting. If the rows are "
-    "times, trends may have made some of these edges: give the table a column of dates, or remove the drift."
-)
-
 
 def fit(dataset: Dataset, settings: Settings, runner: Runner = DEFAULT_RUNNER) -> Fit:
     runner.report(0.0, "Checking the data")
@@ -44,8 +39,8 @@ def fit(dataset: Dataset, settings: Settings, runner: Runner = DEFAULT_RUNNER) -
     twice = wandering(changed).any()
     note = (
         f"Series that wander ({listing(wanderers)}) correlate even when they are unrelated. So PIC learned "
-        f"from the {'changes in the ' if twice else ''}changes of every variable from one row to "
-        "the next. Its plots and noise variances are of those, and a domain's level is a mean change. "
+        f"from the {'changes in the ' if twice else ''}changes of every {dataset.nouns.variable.one} from "
+        "one row to the next. Its plots and noise variances are of those, and a level is a mean change. "
         "A weight means what it would in the data as given."
     )
     inner = with_lags(
@@ -60,9 +55,14 @@ def _fit_beside_drift(in_time: bool, dataset: Dataset, settings: Settings, runne
         inner = fit_with_loops(drift.removed_from(dataset), settings, runner)
         return AmendedFit(inner, partial(_with_drift, dataset, drift))
     inner = fit_with_loops(dataset, settings, runner)
-    if drift:
-        return AmendedFit(inner, lambda result: replace(result, notes=(_MAYBE_SORTED, *result.notes)))
-    return inner
+    if not drift:
+        return inner
+    note = (
+        f"Several {dataset.nouns.variable.many} rise or fall with the order of the rows, which PIC took for "
+        "sorting. If the rows are times, trends may have made some of these edges: give the table a column "
+        "of dates, or remove the drift."
+    )
+    return AmendedFit(inner, lambda result: replace(result, notes=(note, *result.notes)))
 
 
 def _with_drift(recorded: Dataset, drift: Drift, result: Result) -> Result:
@@ -78,8 +78,8 @@ def _with_drift(recorded: Dataset, drift: Drift, result: Result) -> Result:
         scores = tuple(map(np.hstack, zip(scores, result.hidden.scores, strict=True)))
     names, trends = names_of_causes(loadings.shape[1], recorded.variables), drift.effects.shape[1]
     note = (
-        f"PIC found {counted(trends, 'smooth trend')} over time in several variables, drawn as "
-        f"{listing(names[:trends])}. The edges are what trends do not explain."
+        f"PIC found {counted(trends, 'smooth trend')} over time in several {recorded.nouns.variable.many}, "
+        f"drawn as {listing(names[:trends])}. The edges are what trends do not explain."
     )
     edges = edges.assign(strength=edges["strength"] * shrinkage[targets] / shrinkage[sources])
     noise = result.measurement_noise
