@@ -1,5 +1,6 @@
 """Starting the dashboard's server."""
 
+import gc
 import socket
 import threading
 import tomllib
@@ -35,7 +36,7 @@ def serve(host: str | None, port: int | None, open_browser: bool) -> None:
     @asynccontextmanager
     async def lifespan(_: st.App) -> AsyncIterator[None]:
         warming.start()
-        threading.Thread(target=import_module, args=["dagscope_dashboard.preload"], daemon=True).start()
+        threading.Thread(target=_preload, daemon=True).start()
         if open_browser:
             threading.Thread(target=typer.launch, args=[_address()], daemon=True).start()
         yield
@@ -46,6 +47,16 @@ def serve(host: str | None, port: int | None, open_browser: bool) -> None:
             _route, lifespan=lifespan, routes=[previews.ROUTE], middleware=[Middleware(_own_pages_only)]
         )
         app.run(config=settings)
+
+
+def _preload() -> None:
+    """Imports make no garbage, yet looking for it would take a third of their time, now and ever after."""
+    gc.disable()
+    try:
+        import_module("dagscope_dashboard.preload")
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _route() -> None:

@@ -4,6 +4,7 @@
 """
 
 import atexit
+import compileall
 import subprocess
 import sys
 from contextlib import suppress
@@ -63,5 +64,8 @@ if __name__ == "__main__":
         _run(sys.argv[1])
     else:
         print("Compiling the methods, once only…", flush=True)
+        # As pip does for a wheel, but not for a checkout.
+        for package in (_CORE, Path(__file__).parent):
+            compileall.compile_dir(package, quiet=1)
         statuses = [process.wait() for process in start()]
         sys.exit(any(statuses))
