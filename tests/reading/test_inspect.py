@@ -23,7 +23,7 @@ def test_the_report_and_its_remedy_as_printed(frame, write):
     )
     path = write(table.to_csv(index=False))
     report = inspected(path)
-    assert "4 variables, 30 rows in 2 subjects of 15 rows" in report
+    assert "4 variables, 30 rows in 2 subjects, with 15 each" in report
     assert all(text in report for text in ("comma-separated", "--domain none", "label        “remark”"))
     remedy = shlex.split(re.search(r"use (--drop .*)\.", report)[1])
     assert inspected(path, *remedy, "--json")["variables"] == ["a", "b", "c"]

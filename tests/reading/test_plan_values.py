@@ -113,6 +113,11 @@ class TestSurveys:
         assert_array_equal(reading.dataset.blocks[1], numbers[1])
         assert any(note.startswith("The answers in “a”, “b” and “c”") for note in reading.notes)
 
+    def test_a_step_of_unknown_place_is_named(self):
+        often = answers(0, 3).a.map(dict(enumerate(["never", "now and then", "often", "always"])))
+        reading = read(upload(answers().assign(rest=often)))
+        assert reading.dataset.variables == (*"abc",) and "“now and then”" in reading.notes[0]
+
     def test_numbered_categories_are_no_rating_and_a_rating_can_give_the_domains(self):
         status = answers(1, 3).a.map({1: "1 Single", 2: "2 Married", 3: "3 Widowed"})
         file = upload(signals(120).assign(status=status, health=["good", "poor"] * 60))

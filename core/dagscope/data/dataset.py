@@ -131,7 +131,7 @@ class Dataset:
         text = f"{nouns.variable.counted(len(self.variables))}, {nouns.row.counted(int(sizes.sum()))}"
         if len(sizes) > 1:
             each = f"{sizes.min():,} to {sizes.max():,}" if sizes.min() < sizes.max() else f"{sizes.min():,}"
-            text += f" in {nouns.domain.counted(len(sizes))} of {each} {nouns.row.many}"
+            text += f" in {nouns.domain.counted(len(sizes))}, with {each} each"
         return text if self.transform == "none" else f"{text}, as {TRANSFORMS[self.transform].label}"
 
     @property

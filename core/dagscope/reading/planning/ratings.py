@@ -39,6 +39,13 @@ def number_ratings(draft: Draft) -> None:
         _replace(draft, name, numbers)
     if numbered:
         _report(draft, list(numbered), "were read as the numbers that they begin with")
+    for name, own in answers.items():
+        unknown = min((own - scale.keys() for scale in SCALES), key=len)
+        if name not in numbered and 0 < 2 * len(unknown) < len(own):
+            draft.log.add(
+                f"“{name}” looks like a rating, but the place of {listing(sorted(unknown))} on its scale is "
+                "not known. To use it as a variable, save its answers as numbers."
+            )
 
 
 def _spelling(cell: object) -> str:
