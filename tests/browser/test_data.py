@@ -29,7 +29,7 @@ def subjects(names="abc"):
 
 
 def example(tab, key):
-    tab.page.locator(f".st-key-example-{key} button:visible").click()
+    tab.click("Or open an example").page.locator(f".st-key-example-{key} button:visible").click()
     return tab.settle()
 
 

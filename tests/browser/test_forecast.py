@@ -98,7 +98,7 @@ def test_an_analyst_s_day(tab, tmp_path):
     expect(tab.page.get_by_label("Shrinkage, %", exact=True)).to_have_value("25")
     assert "Four weeks' WAPE" in view(tab, "Accuracy").text()
     tab.go("Data").go("Forecast")
-    book = pd.read_excel(io.BytesIO(tab.download("Workbook")), sheet_name=None, engine="openpyxl")
+    book = pd.read_excel(io.BytesIO(tab.download("Forecast workbook")), sheet_name=None, engine="openpyxl")
     needed = forecast_days(file, today=[600, 1043], **told).staffing(Staffing(shrinkage=0.25), total=True)
     assert book["Staffing"]["agents"].tolist() == needed["agents"].tolist()
     assert book["Staffing"]["rostered"].dropna().tolist() == [20]
@@ -123,7 +123,7 @@ def test_an_event_is_typed_in_and_today_and_a_roster_are_uploaded(tab, tmp_path)
 
 def test_the_slides_figures_are_one_tab_away(tab, real_data):
     tab.upload(real_data / "downloads/call-centre/call-center-data.txt").choose("Transform", "√(x + ¼)")
-    view(tab.go("Forecast"), "The slides' comparison")
+    view(tab.go("Forecast"), "Other forecasters")
     found = errors(enter(tab, "Training days", 205))
     assert (found["Sample covariance"], found["Mean profile"], found["Blend"]) == (74.73, 60.88, 41.56)
     assert found["Calendar model (recommended)"] < 45

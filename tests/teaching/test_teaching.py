@@ -4,13 +4,8 @@ import pytest
 from dagscope import compare
 from dagscope.base.parallel import Runner
 from dagscope.teaching import TRIPLES, Flawed, judgements, triple
-from dagscope.teaching.direction import (
-    DOMAIN_COUNTS,
-    VOTERS,
-    TwoVariables,
-    accuracy_by_domains,
-    repeated_votes,
-)
+from dagscope.teaching.accuracy import DOMAIN_COUNTS, accuracy_by_domains
+from dagscope.teaching.direction import VOTERS, TwoVariables, repeated_votes
 from dagscope.teaching.sparsity import rival_paths, slides_factor, sparse_model, timings
 
 

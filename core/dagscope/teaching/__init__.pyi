@@ -1,8 +1,7 @@
-from .direction import DOMAIN_COUNTS as DOMAIN_COUNTS
+from .accuracy import TRIAL_ROWS as TRIAL_ROWS
+from .accuracy import accuracy_by_domains as accuracy_by_domains
 from .direction import PARAMETERS as PARAMETERS
-from .direction import VOTERS as VOTERS
 from .direction import TwoVariables as TwoVariables
-from .direction import accuracy_by_domains as accuracy_by_domains
 from .direction import repeated_votes as repeated_votes
 from .failures import FLAWS as FLAWS
 from .failures import Flawed as Flawed

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from dagscope.base.parallel import DEFAULT_RUNNER, IN_PROCESS, Runner
+from dagscope.base.parallel import DEFAULT_RUNNER, Runner
 from dagscope.data.dataset import Dataset
-from dagscope.methods.fitting import fit
 from dagscope.methods.settings import Settings
-from dagscope.teaching.direction import verdict
+from dagscope.teaching.experiment import dataset_of, learned_edges, verdict
 
 FLAWS = {
     "none": "Nothing",
@@ -48,8 +47,7 @@ class Flawed:
             x, y = cause + other, cause + 0.3 * noise
         elif self.flaw == "binary":
             y = (y > 1).astype(float)
-        names = tuple(f"domain {e + 1}" for e in range(DOMAINS))
-        return Dataset(("X", "Y"), names, tuple(np.stack([x, y], axis=-1)))
+        return dataset_of(("X", "Y"), np.stack([x, y], axis=-1))
 
 
 def judgements(model: Flawed, seeds: Sequence[int], runner: Runner = DEFAULT_RUNNER) -> pd.DataFrame:
@@ -59,7 +57,4 @@ def judgements(model: Flawed, seeds: Sequence[int], runner: Runner = DEFAULT_RUN
 
 def _judged(model: Flawed, seed: int) -> dict[str, str]:
     dataset = model.draw(seed)
-    return {
-        name: verdict(fit(dataset, settings, IN_PROCESS).at(None, IN_PROCESS).edges)
-        for name, settings in JUDGES.items()
-    }
+    return {name: verdict(learned_edges(dataset, settings)) for name, settings in JUDGES.items()}

@@ -50,9 +50,10 @@ def rival_paths(variables: int, rows: int, seed: int = 0) -> pd.DataFrame:
             factor = path[stop].toarray()
             found, ratio = np.tril(factor, k=-1) != 0, factor @ root
             divergence = ((ratio**2).sum() - variables) / 2 - np.log(np.diag(ratio)).sum()
-            hits, last = (found & real).sum(), stop == path.solved - 1 < len(path) - 1
+            hits = (found & real).sum()
+            collapses = path.solved < len(path) and stop == path.solved - 1
             points.append(
-                (method, path.lambdas[stop], hits / real.sum(), found.sum() - hits, divergence, last)
+                (method, path.lambdas[stop], hits / real.sum(), found.sum() - hits, divergence, collapses)
             )
     return pd.DataFrame(points, columns=["method", "lam", "true", "false", "divergence", "collapses"])
 
@@ -79,7 +80,8 @@ def timings(
             path = cholesky_path(table, lambdas, solver=solver, runner=timed)
             seconds.append(time.perf_counter() - started)
             factors.append(path[path.solved - 1])
-        rows.append((table.shape[1], *seconds, not (factors[0] != factors[1]).nnz))
+        same = (factors[0] != factors[1]).nnz == 0
+        rows.append((table.shape[1], *seconds, same))
     return pd.DataFrame(rows[1:], columns=["variables", "serial", "parallel", "same"])
 
 

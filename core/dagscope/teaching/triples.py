@@ -6,12 +6,10 @@ import numpy as np
 import pandas as pd
 
 from dagscope.base.arrays import Floats
-from dagscope.base.parallel import IN_PROCESS
-from dagscope.data.dataset import Dataset
 from dagscope.data.simulation import draw_rows
-from dagscope.methods.fitting import fit
 from dagscope.methods.settings import Settings
 from dagscope.stats.least_squares import unexplained
+from dagscope.teaching.experiment import dataset_of, learned_edges
 
 NAMES = ("X", "Y", "Z")
 TRIPLES = {
@@ -40,10 +38,7 @@ def triple(shape: str, weight: float, rows: int, changing: bool, seed: int = 0) 
         weights[:, NAMES.index(cause), NAMES.index(effect)] = weight
     variances = FACTOR ** rng.uniform(-1, 1, (DOMAINS, 3)) if changing else np.ones((DOMAINS, 3))
     blocks = draw_rows(weights, variances, rows, rng)
-    dataset = Dataset(NAMES, tuple(f"domain {e + 1}" for e in range(DOMAINS)), tuple(blocks))
+    dataset = dataset_of(NAMES, blocks)
     ends, middle = blocks[0][:, [0, 2]], blocks[0][:, [1]]
-    learned = {
-        method: fit(dataset, Settings(method), IN_PROCESS).at(None, IN_PROCESS).edges
-        for method in ("pc", "pic")
-    }
+    learned = {method: learned_edges(dataset, Settings(method)) for method in ("pc", "pic")}
     return Triple(ends, unexplained(ends, middle), learned)

@@ -1,33 +1,37 @@
 """A graph's parameters laid out domain by domain."""
 
+import math
 from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from dagscope.graph import EdgeKey, Result, edge_keys
 from dagscope_dashboard import text
-from dagscope_dashboard.figures.directions import domain_markers
-from dagscope_dashboard.figures.style import BLUE, DIVERGING, GREY, styled, translucent
+from dagscope_dashboard.figures.domain_points import domain_points, error_bars
+from dagscope_dashboard.figures.style import BLUE, DIVERGING, GREY, colour_limit, styled
+
+MOST_TICKS = 16
+
+
+def weights_of(result: Result, edge: EdgeKey) -> pd.DataFrame:
+    """The edge's rows of ``DomainParameters.weights``: one for each domain."""
+    count = len(result.dataset.domains)
+    first = edge_keys(result.edges).index(edge) * count
+    return result.parameters.weights.iloc[first : first + count]
 
 
 def weight_by_domain(weights: pd.DataFrame, highlighted: Collection[str] = ()) -> go.Figure:
-    """One edge's rows of ``DomainParameters.weights``, with 95% intervals and their median."""
+    """The rows of ``weights_of``, with 95% intervals and their median."""
     domains = weights["domain"].tolist()
-    margins = 1.96 * weights["standard_error"].to_numpy()
-    figure = go.Figure(
-        go.Scatter(
-            x=np.arange(len(domains)),
-            y=weights["weight"].to_numpy(),
-            error_y={"array": margins, "color": translucent(GREY, 0.6), "thickness": 1, "width": 0},
-            mode="markers",
-            marker=domain_markers(domains, highlighted),
-            unselected={"marker": {"opacity": 1}},
-            customdata=[[position, margin] for position, margin in enumerate(margins.tolist())],
-            hovertext=[text.plotly(domain) for domain in domains],
-            hovertemplate="<b>%{hovertext}</b><br>weight %{y:.3g} ± %{customdata[1]:.2g}<extra></extra>",
-        )
+    points = domain_points(domains, highlighted).update(
+        x=np.arange(len(domains)),
+        y=weights["weight"].to_numpy(),
+        error_y=error_bars(1.96 * weights["standard_error"]),
+        hovertemplate="<b>%{hovertext}</b><br>weight %{y:.3g} ± %{error_y.array:.2g}<extra></extra>",
     )
+    figure = go.Figure(points)
     if weights["weight"].notna().any():
         figure.add_hline(weights["weight"].median(), line={"color": GREY, "dash": "dash", "width": 1})
     yaxis = {"title": "Weight", "rangemode": "tozero"}
@@ -35,12 +39,15 @@ def weight_by_domain(weights: pd.DataFrame, highlighted: Collection[str] = ()) -
 
 
 def domain_heat_map(
-    table: pd.DataFrame, meaning: str, highlighted: Collection[str] = (), limit: float | None = None
+    table: pd.DataFrame, meaning: str, highlighted: Collection[str] = (), least_limit: float = 0.0
 ) -> go.Figure:
-    """A table with one column a domain. ``meaning`` names its values, and ``limit`` ends the colour scale."""
+    """A table with one column a domain. ``meaning`` names its values.
+
+    The colour scale reaches at least to ``least_limit``.
+    """
     rows, domains = [str(name) for name in table.index], table.columns.tolist()
     values = table.to_numpy(dtype=float)
-    limit = limit or float(np.nan_to_num(np.abs(values)).max()) or 1.0
+    limit = max(least_limit, colour_limit(values))
     figure = go.Figure(
         go.Heatmap(
             z=values,
@@ -79,10 +86,10 @@ def domain_heat_map(
 
 def _domain_axis(domains: list[str]) -> dict:
     """Positions with names as labels: names that look like numbers or dates stay names, in their order."""
-    shown = range(0, len(domains), -(-len(domains) // 30))
+    shown = range(0, len(domains), math.ceil(len(domains) / MOST_TICKS))
     return {
         "tickvals": list(shown),
-        "ticktext": [text.plotly(text.shortened(domains[e], 18)) for e in shown],
+        "ticktext": [text.plotly(text.shortened(domains[e], 24)) for e in shown],
         "range": [-0.6, len(domains) - 0.4],
         "showgrid": False,
         "zeroline": False,

@@ -39,16 +39,15 @@ def by_interval(table: pd.DataFrame) -> go.Figure:
 
 def agents(table: pd.DataFrame) -> go.Figure:
     places, axis = _open_intervals(table)
+    shaded = {"line_width": 0, "fill": "tozeroy", "fillcolor": translucent(style.BLUE, 0.3)}
     figure = go.Figure()
-    for column, name, line in (
-        ("agents_if_busy", "Enough 9 times in 10", {"color": style.SKY, "width": 1}),
-        ("agents", "Needed", {"color": style.BLUE, "width": 2}),
-        ("rostered", "Rostered", {"color": style.GREEN, "width": 2}),
+    for column, name, look in (
+        ("agents_if_busy", "Enough 9 times in 10", shaded),
+        ("agents", "Needed", {"line_color": style.BLUE}),
+        ("rostered", "Rostered", {"line_color": style.GREEN}),
     ):
         if column in table:
-            figure.add_scatter(
-                x=places, y=table[column], name=name, mode="lines", line=line | {"shape": "hvh"}
-            )
+            figure.add_scatter(x=places, y=table[column], name=name, mode="lines", line_shape="hvh", **look)
     if "gap" in table:
         figure.add_bar(
             x=places,
@@ -68,7 +67,7 @@ def by_day(past: pd.Series, days: pd.DataFrame) -> go.Figure:
     reach = {"array": days["high_95"] - days["forecast"], "arrayminus": days["forecast"] - days["low_95"]}
     figure = go.Figure()
     figure.add_bar(
-        x=past.index, y=past, name="Came", marker_color=translucent(style.GREY, 0.6), hovertemplate=WHOLE
+        x=past.index, y=past, name="Actual", marker_color=translucent(style.GREY, 0.6), hovertemplate=WHOLE
     )
     figure.add_bar(
         x=days["date"],
@@ -82,11 +81,11 @@ def by_day(past: pd.Series, days: pd.DataFrame) -> go.Figure:
 
 
 def errors_by_week(days: pd.DataFrame) -> go.Figure:
-    """The WAPE of each run of seven tested days."""
-    weeks = days.groupby(np.arange(len(days)) // 7)
+    """The WAPE of each run of seven tested days. Days left over join the last run."""
+    weeks = days.groupby(np.minimum(np.arange(len(days)) // 7, max(len(days) // 7 - 1, 0)))
     starts, calls, figure = weeks["date"].first(), weeks["calls"].sum(), go.Figure()
     for column, name, colour in (
-        ("four_weeks_error", "Four weeks", style.GREY),
+        ("four_weeks_error", "Four weeks' mean", style.GREY),
         ("error", "Forecast", style.BLUE),
     ):
         line = {"color": colour, "width": 2}
@@ -115,7 +114,7 @@ def states(calls: Calls, queue: str) -> go.Figure:
             hovertemplate="%{x}, %{y}<extra></extra>",
         )
     )
-    for name, colour in STATES.values():
+    for name, colour in (look for state, look in STATES.items() if state in shown):
         figure.add_scatter(
             x=[None],
             y=[None],
@@ -124,7 +123,10 @@ def states(calls: Calls, queue: str) -> go.Figure:
             marker={"color": colour, "size": 12, "symbol": "square"},
         )
     return styled(
-        figure, 320, yaxis={"type": "category", "autorange": "reversed", "showgrid": False, "nticks": 12}
+        figure,
+        260,
+        showlegend=True,
+        yaxis={"type": "category", "autorange": "reversed", "showgrid": False, "nticks": 8},
     )
 
 

@@ -18,7 +18,7 @@ def finders(first: str, second: str) -> dict[str, str]:
 def legend(differences: pd.DataFrame, first: str, second: str) -> list[LegendEntry]:
     counts = differences["found_by"].value_counts()
     return [
-        (f"{label}: {counts.get(key, 0):,}", COLOURS[key], "solid")
+        (f"{label} ({counts.get(key, 0):,})", COLOURS[key], "solid")
         for key, label in finders(first, second).items()
     ]
 

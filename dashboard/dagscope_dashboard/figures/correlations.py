@@ -1,5 +1,7 @@
 """Correlations between variables, as a heat map."""
 
+import math
+
 import numpy as np
 import plotly.graph_objects as go
 
@@ -14,7 +16,7 @@ MOST_NUMBERED, MOST_NAMED = 12, 40
 
 def correlations(dataset: Dataset, domain: int | None) -> go.Figure:
     """In one domain, or within all of them: each about its own mean. Of very many variables, every k-th."""
-    step = -(-len(dataset.variables) // MOST_VARIABLES)
+    step = math.ceil(len(dataset.variables) / MOST_VARIABLES)
     names = [text.plotly(name) for name in dataset.variables[::step]]
     products = np.zeros((len(names), len(names)))
     for block in dataset.blocks if domain is None else [dataset.blocks[domain]]:
@@ -30,7 +32,7 @@ def correlations(dataset: Dataset, domain: int | None) -> go.Figure:
         zmax=1,
         colorscale=DIVERGING,
         opacity=0.75 if len(names) <= MOST_NUMBERED else 1,
-        colorbar={"thickness": 10, "title": {"text": "r"}},
+        colorbar={"thickness": 10, "len": 0.6, "title": {"text": "r"}},
         hovertemplate="%{y} and %{x}<br>r = %{z:.3f}<extra></extra>",
     )
     ticks = {"dtick": 1} if len(names) <= MOST_NAMED else {"nticks": 12}
@@ -38,7 +40,7 @@ def correlations(dataset: Dataset, domain: int | None) -> go.Figure:
     height = 480 if len(names) <= MOST_NUMBERED else 600
     # Unlike a heat map's own text, annotations take the theme's colour.
     numbers = [
-        {"x": j, "y": i, "text": f"{cells[i, j]:.2f}", "showarrow": False}
+        {"x": j, "y": i, "text": f"{cells[i, j]:z.2f}", "showarrow": False, "font": {"size": 11}}
         for i, j in (np.argwhere(np.isfinite(cells)).tolist() if len(names) <= MOST_NUMBERED else ())
     ]
     yaxis = axis | {"autorange": "reversed", "scaleanchor": "x"}

@@ -6,26 +6,28 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from dagscope.analysis import Noun, Nouns
+from dagscope.data import Noun, Nouns
 from dagscope.inference import Direction, Pair
 from dagscope_dashboard import text
-from dagscope_dashboard.figures.style import BLUE, GREY, ORANGE, styled, translucent
+from dagscope_dashboard.figures.domain_points import domain_points, error_bars
+from dagscope_dashboard.figures.style import ORANGE, styled
 
 #: Each direction has two plots, so one in twenty true directions shows a trend by chance.
 TREND_LEVEL = 0.025
 #: Fewer points than this cannot line up well enough to pass that level.
 FEWEST_FOR_A_TREND = 5
+#: A rank correlation below this leaves no slope that the eye can see.
+SHAPELESS = 0.3
+#: A log axis spans at least this ratio, so that a parameter which stays put looks flat.
+NARROWEST_AXIS = 3
 _PARAMETERS = ("weight", "noise")
 
 
 def both_directions(
-    pair: Pair, highlighted: Collection[str] = (), *, errors: bool = True, height: int = 600
+    pair: Pair, highlighted: Collection[str] = (), *, errors: bool = True, height: int = 520
 ) -> go.Figure:
-    """The cause's variance against the effect's weight (above) and noise (below); forward is on the left.
-
-    Each point's ``customdata`` starts with its domain's position.
-    """
-    figure = make_subplots(2, 2, shared_xaxes=True, horizontal_spacing=0.2, vertical_spacing=0.09)
+    """The cause's variance against the effect's weight (above) and noise (below); forward is on the left."""
+    figure = make_subplots(2, 2, shared_xaxes=True, horizontal_spacing=0.17, vertical_spacing=0.1)
     two_lines = len(pair.forward.cause + pair.forward.effect) > 30
     for column, direction in enumerate((pair.forward, pair.backward), 1):
         cause, effect = (text.plotly(text.shortened(name)) for name in (direction.cause, direction.effect))
@@ -44,6 +46,7 @@ def both_directions(
         heading = f"<b>If {cause}{'<br>' if two_lines else ' '}→ {effect}</b>"
         figure.add_annotation(_above(heading, 16, 20), row=1, col=column)
         figure.update_xaxes(title={"text": f"Variance of {cause}", "font_size": 13}, row=2, col=column)
+        figure.update_yaxes(rangemode="tozero", row=1, col=column)
         figure.update_yaxes(_log_axis(direction.table["noise"].to_numpy()), row=2, col=column)
     margin = {"l": 8, "r": 8, "t": 84 if two_lines else 64, "b": 8}
     return styled(figure, height, margin=margin, showlegend=False, dragmode="select", hovermode="closest")
@@ -61,7 +64,7 @@ def explanation(pair: Pair, noun: Noun = Nouns.domain) -> str:
     if len(trending) == 1:
         wrong = trending[0]
         right, sides = (forward, ("left", "right")) if wrong is backward else (backward, ("right", "left"))
-        flat = all(abs(right.trend(parameter)[0]) < 0.3 for parameter in _PARAMETERS)
+        flat = all(abs(right.trend(parameter)[0]) < SHAPELESS for parameter in _PARAMETERS)
         shape = "are a shapeless cloud" if flat else "show no clear trend"
         moving = " and the ".join(
             f"{parameter} {'rises' if wrong.trend(parameter)[0] > 0 else 'falls'}"
@@ -69,7 +72,7 @@ def explanation(pair: Pair, noun: Noun = Nouns.domain) -> str:
         )
         return (
             f"Read as {_arrow(right)} ({sides[0]}) the points {shape}, but read as "
-            f"{_arrow(wrong)} ({sides[1]}) the {moving} as {wrong.cause} varies more; a true cause changes "
+            f"{_arrow(wrong)} ({sides[1]}) the {moving} as {wrong.cause} varies more. A true cause changes "
             f"independently of how its effect responds, so these plots point to {_arrow(right)}."
         )
     if trending:
@@ -120,15 +123,14 @@ def _above(label: str, size: int, lift: int) -> dict:
 def _log_axis(values: np.ndarray) -> dict:
     """Plotly labels a log axis's minor ticks with bare digits, so the ticks are chosen here."""
     low, high = values.min(), values.max()
-    if high < 4 * low:
-        return {"type": "log", "nticks": 6, "tickformat": "~g", "minorloglabels": "complete"}
+    axis: dict = {"type": "log", "tickformat": "~g"}
+    if high < NARROWEST_AXIS * low:
+        # With a margin for the markers at the ends.
+        middle, reach = np.log10(low * high) / 2, 0.6 * np.log10(NARROWEST_AXIS)
+        return axis | {"range": [middle - reach, middle + reach], "nticks": 5, "minorloglabels": "complete"}
     steps = (1, 2, 5) if high < 200 * low else (1,)
     powers = range(int(np.floor(np.log10(low))) - 1, int(np.log10(high)) + 2)
-    return {
-        "type": "log",
-        "tickvals": [step * 10.0**power for power in powers for step in steps],
-        "tickformat": "~g",
-    }
+    return axis | {"tickvals": [step * 10.0**power for power in powers for step in steps]}
 
 
 def _trend_line(direction: Direction, parameter: str) -> go.Scatter:
@@ -147,37 +149,17 @@ def _trend_line(direction: Direction, parameter: str) -> go.Scatter:
 def _points(direction: Direction, parameter: str, highlighted: Collection[str], errors: bool) -> go.Scatter:
     table = direction.table
     boundary = (table["boundary"] != "").to_numpy()
-    bars = {"visible": errors, "color": translucent(GREY, 0.35), "thickness": 1, "width": 0}
     notes = table["boundary"].map(lambda side: f"<br>{side} variance of all" if side else "")
-    return go.Scatter(
+    labels = [
+        f"<b>{text.plotly(domain)}</b><br>variance {row['variance']:.3g} ± {row['variance_error']:.2g}"
+        f"<br>{parameter} {row[parameter]:.3g} ± {row[f'{parameter}_error']:.2g}{note}"
+        for (domain, row), note in zip(table.to_dict("index").items(), notes, strict=True)
+    ]
+    return domain_points(table.index, highlighted, boundary).update(
         x=table["variance"].to_numpy(),
         y=table[parameter].abs().to_numpy(),
-        error_x={"array": table["variance_error"].to_numpy(), **bars},
-        error_y={"array": table[f"{parameter}_error"].to_numpy(), **bars},
-        mode="markers",
-        marker=domain_markers(table.index, highlighted, boundary),
-        # The page draws the selection itself, so that it looks the same in every plot.
-        unselected={"marker": {"opacity": 1}},
-        customdata=[[position] for position in range(len(table))],
-        hovertext=[
-            f"<b>{text.plotly(domain)}</b><br>variance {row['variance']:.3g} ± {row['variance_error']:.2g}"
-            f"<br>{parameter} {row[parameter]:.3g} ± {row[f'{parameter}_error']:.2g}{note}"
-            for (domain, row), note in zip(table.to_dict("index").items(), notes, strict=True)
-        ],
+        error_x=error_bars(table["variance_error"], errors),
+        error_y=error_bars(table[f"{parameter}_error"], errors),
+        hovertext=labels,
         hovertemplate="%{hovertext}<extra></extra>",
     )
-
-
-def domain_markers(
-    domains: Collection[str], highlighted: Collection[str], boundary: np.ndarray | bool = False
-) -> dict:
-    """Highlighted domains are larger as well as darker, and boundary domains are diamonds."""
-    chosen = np.array([domain in highlighted for domain in domains])
-    others = translucent(GREY, 0.7) if chosen.any() else translucent(BLUE, 0.75)
-    return {
-        "color": np.where(chosen | (boundary & ~chosen.any()), BLUE, others).tolist(),
-        "size": (7 + 4 * chosen + 6 * boundary).tolist(),
-        "symbol": np.where(boundary | np.zeros_like(chosen), "diamond", "circle").tolist(),
-        "opacity": 1,
-        "line": {"width": 0},
-    }

@@ -10,7 +10,7 @@ from dagscope.base import Floats
 from dagscope.forecast import FORECASTERS
 from dagscope_dashboard import text
 from dagscope_dashboard.figures import style
-from dagscope_dashboard.figures.style import styled, translucent
+from dagscope_dashboard.figures.style import styled, tick_step, translucent
 
 LINES = {
     "calendar": (style.BLUE, "solid"),
@@ -25,13 +25,17 @@ LINES = {
     "blend": (style.BLUE, "dot"),
 }
 ALWAYS_SHOWN = ("mean", "sample", "cscs")
-MOST_TICKS, LONGEST_TICK = 12, 18
+LONGEST_TICK = 18
+#: A line through fewer points than this gets a marker on each.
+FEW_POINTS = 12
 
 
 def interval_errors(errors: pd.DataFrame, recommended: str, scale: str) -> go.Figure:
     """``AE_t``. The forecasters that are not drawn at first are a click away in the legend."""
-    figure = go.Figure(_lines(errors.set_axis(_names(errors.index)), recommended, marked=len(errors) < 12))
-    axis = {"title": f"AE<sub>t</sub>, {scale}", "rangemode": "tozero"}
+    figure = go.Figure(
+        _lines(errors.set_axis(_names(errors.index)), recommended, marked=len(errors) < FEW_POINTS)
+    )
+    axis = {"title": f"Mean absolute error, {scale}", "rangemode": "tozero"}
     return styled(figure, 400, xaxis=_interval_axis(errors.index), yaxis=axis, hovermode="x unified")
 
 
@@ -65,7 +69,7 @@ def by_lambda(
 
 def range_bands(places: Sequence[str], forecast: pd.DataFrame) -> list[go.Scatter]:
     bands = []
-    for level, opacity in ((95, 0.2), (80, 0.3)):
+    for level, opacity in ((95, 0.22), (80, 0.35)):
         low, high = forecast[f"low_{level}"], forecast[f"high_{level}"]
         edge = {"x": places, "mode": "lines", "line_width": 0, "legendgroup": str(level)}
         bands += [
@@ -93,7 +97,7 @@ def day(
         ("Forecast", forecast["forecast"], {"color": style.BLUE, "width": 3}),
         ("Actual", actual, {"color": style.ORANGE, "width": 1.5}),
     ):
-        mode = "lines+markers" if name == "Actual" or len(series) < 12 else "lines"
+        mode = "lines+markers" if name == "Actual" or len(series) < FEW_POINTS else "lines"
         figure.add_scatter(
             x=_names(series.index),
             y=series,
@@ -109,7 +113,7 @@ def day(
         bar = {"type": "data", "array": [high - middle], "arrayminus": [middle - low]}
         figure.update_traces(error_y=bar, selector={"name": "Forecast"})
     figure.add_vline(len(usual) - len(forecast) - 0.5, line={"color": style.GREY, "width": 1, "dash": "dot"})
-    return styled(figure, 400, xaxis=_interval_axis(usual.index), yaxis_title=units, hovermode="x unified")
+    return styled(figure, 360, xaxis=_interval_axis(usual.index), yaxis_title=units, hovermode="x unified")
 
 
 def odd_days(days: pd.DataFrame, usual: pd.Series, units: str) -> go.Figure:
@@ -151,7 +155,7 @@ def _names(intervals: pd.Index) -> list[str]:
 
 
 def _interval_axis(intervals: pd.Index) -> dict[str, object]:
-    ticks = intervals[:: -(-len(intervals) // MOST_TICKS)]
+    ticks = intervals[:: tick_step(len(intervals))]
     return {
         "type": "category",
         "categoryarray": _names(intervals),

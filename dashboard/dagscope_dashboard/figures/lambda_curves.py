@@ -47,18 +47,15 @@ def _title(name: str) -> dict[str, object]:
 
 def marked(figure: go.Figure, current: float, default: float) -> go.Figure:
     """Put λ on a log axis, with a line at the current value and one at the default."""
+    full_height = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "showlegend": True}
     shapes = [
         {
-            "type": "line",
             "x0": lam,
             "x1": lam,
-            "yref": "paper",
-            "y0": 0,
-            "y1": 1,
             "name": name,
-            "showlegend": True,
+            "line": {"color": colour, "dash": dash, "width": 2},
+            **full_height,
         }
-        | {"line": {"color": colour, "dash": dash, "width": 2}}
         for lam, name, colour, dash in (
             (default, "default", GREY, "dot"),
             (current, "current λ", ORANGE, "solid"),

@@ -25,12 +25,12 @@ LINES = {
 }
 
 
-def tallies(votes: pd.DataFrame) -> go.Figure:
+def tallies(votes: pd.DataFrame, height: int) -> go.Figure:
     """For each voter (a column, by its label), how its votes fell over the draws (the rows)."""
     verdicts = {
         "forward": ("X → Y (right)", BLUE),
         "neither": ("cannot tell", GREY),
-        "backward": ("Y → X", ORANGE),
+        "backward": ("Y → X (wrong)", ORANGE),
     }
     bars = [
         go.Bar(x=(votes == verdict).sum(), y=list(votes), name=name, orientation="h", marker_color=colour)
@@ -38,7 +38,7 @@ def tallies(votes: pd.DataFrame) -> go.Figure:
     ]
     return styled(
         go.Figure(bars),
-        230,
+        height,
         barmode="stack",
         legend={"traceorder": "normal", "yref": "container", "yanchor": "top"},
         xaxis={"title": f"Votes in {len(votes)} draws of the data", "range": [0, len(votes)]},
@@ -58,9 +58,8 @@ def numbers(matrix: Floats, names: Sequence[str]) -> str:
 
     heads = [f"<th>{escape(name)}</th>" for name in names]
     rows = [["<td></td>", *heads]]
-    rows += [
-        [heads[i], *(cell(entry, i == j) for j, entry in enumerate(row))] for i, row in enumerate(matrix)
-    ]
+    for i, entries in enumerate(matrix):
+        rows.append([heads[i], *(cell(entry, i == j) for j, entry in enumerate(entries))])
     body = "".join(f"<tr>{''.join(row)}</tr>" for row in rows)
     return f'<table class="matrix">{body}</table>'
 
@@ -82,7 +81,8 @@ def rival_curves(paths: pd.DataFrame, column: str, title: str, most_false: int) 
         if len(end := path[path["collapses"]]):
             marker = {"color": colour, "symbol": "x", "size": 13}
             figure.add_scatter(x=end["false"], y=end[column], mode="markers", marker=marker, showlegend=False)
-            figure.add_annotation(x=end["false"].item(), y=end[column].item(), text="collapses", ax=55, ay=0)
+            place = {"x": end["false"].item(), "y": end[column].item(), "xanchor": "left", "xshift": 10}
+            figure.add_annotation(text="collapses", showarrow=False, **place)
     share = {"tickformat": ".0%", "range": [0, 1.02]} if column == "true" else {"rangemode": "tozero"}
     return styled(figure, xaxis_title="False edges, as λ falls", yaxis={"title": title, **share})
 

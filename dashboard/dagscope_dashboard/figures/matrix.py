@@ -8,6 +8,7 @@ import pandas as pd
 
 from dagscope.data import positions
 from dagscope.graph import MARKS, Result
+from dagscope_dashboard.figures.style import colour_limit
 
 # More cells than this would be smaller than a pixel.
 MOST_CELLS = 400
@@ -27,7 +28,8 @@ def heat_map(result: Result, edges: pd.DataFrame) -> dict[str, Any]:
         rows, columns = factor.row[below], factor.col[below]
         deviation = result.dataset.pooled_deviation[positions(result.order, result.variables)]
         values, title, positive_sign = factor.data[below] * deviation[columns], "The Cholesky factor L", -1
-        hint += " A negative entry of L (blue) is a positive weight. The variables are standardised."
+        hint += " A negative entry of L (blue) is a positive weight."
+        hint += f" The {result.dataset.nouns.variable.many} are standardised."
     block = math.ceil(len(result.order) / MOST_CELLS)
     labels = [f"{variable} …" if block > 1 else variable for variable in result.order[::block]]
     # Where a cell stands for a block of variables, it shows their strongest entry.
@@ -41,7 +43,7 @@ def heat_map(result: Result, edges: pd.DataFrame) -> dict[str, Any]:
         "cells": cells.tolist(),
         "values": values[ranked[first]].round(4).tolist(),
         "marks": _marks(result.order, edges, block),
-        "limit": float(np.quantile(np.abs(values), 0.97)) or 1.0 if len(values) else 1.0,
+        "limit": colour_limit(values),
         "positiveSign": positive_sign,
     }
 

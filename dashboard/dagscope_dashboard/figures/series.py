@@ -1,5 +1,6 @@
 """A domain's numbers as they were recorded."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,10 +10,10 @@ import plotly.graph_objects as go
 from dagscope.base import Floats, Ints
 from dagscope.data import TRANSFORMS, Dataset, positions
 from dagscope_dashboard import text
-from dagscope_dashboard.figures.style import BLUE, GREY, ORANGE, styled, translucent
+from dagscope_dashboard.figures.style import BLUE, GREY, ORANGE, styled, tick_step, translucent
 
 MOST_POINTS = 3000
-MOST_PROFILES = 250
+MOST_PROFILES, MOST_COLUMNS = 250, 600
 
 
 def series(dataset: Dataset, domain: int, names: Sequence[str]) -> go.Figure:
@@ -32,7 +33,7 @@ def series(dataset: Dataset, domain: int, names: Sequence[str]) -> go.Figure:
             line={"width": 1, "color": BLUE},
             hovertemplate=f"{text.plotly(name)}<br>%{{x}}: %{{y:.5g}}<extra></extra>",
         )
-        figure.layout[f"yaxis{axis}"] = {"domain": [max(top - share, 0), top - 0.26 * share], "nticks": 5}
+        figure.layout[f"yaxis{axis}"] = {"domain": [max(top - share, 0), top - 0.26 * share], "nticks": 4}
         corner = {"xref": "paper", "yref": "paper", "x": 0, "y": top, "xanchor": "left", "yanchor": "top"}
         figure.add_annotation(text=f"<b>{text.plotly(name)}</b>", showarrow=False, **corner)
     bottom = f"y{len(names) if len(names) > 1 else ''}"
@@ -44,7 +45,7 @@ def _extremes(values: Floats) -> Ints:
     """Every point, or the lowest and highest of each stretch, so that no spike is lost."""
     if len(values) <= MOST_POINTS:
         return np.arange(len(values))
-    width = -(-2 * len(values) // MOST_POINTS)
+    width = math.ceil(2 * len(values) / MOST_POINTS)
     stretches = np.pad(values, (0, -len(values) % width), mode="edge").reshape(-1, width)
     starts = width * np.arange(len(stretches))
     return np.unique([starts + stretches.argmin(axis=1), starts + stretches.argmax(axis=1)])
@@ -54,7 +55,7 @@ def profiles(dataset: Dataset, domain: int, noun: str) -> go.Figure:
     """Each row as a line across the variables, with their mean."""
     block = dataset.blocks[domain]
     rows = np.unique(np.linspace(0, len(block) - 1, MOST_PROFILES).astype(int))
-    columns = np.arange(0, block.shape[1], block.shape[1] // 600 + 1)
+    columns = np.arange(0, block.shape[1], block.shape[1] // MOST_COLUMNS + 1)
     # One trace with gaps draws far faster than a trace for each row.
     lines = np.column_stack([block[np.ix_(rows, columns)], np.full(len(rows), np.nan)]).astype(np.float32)
     names = [text.plotly(dataset.variables[j]) for j in columns]
@@ -79,7 +80,7 @@ def profiles(dataset: Dataset, domain: int, noun: str) -> go.Figure:
             mode="lines",
             hovertemplate=hover,
         )
-    every = max(1, round(len(names) / 9 / 6) * 6 or round(len(names) / 9))
+    every = tick_step(len(names))
     scale = None if dataset.transform == "none" else TRANSFORMS[dataset.transform].label
     return styled(
         figure, 420, xaxis={"tickvals": places[:-1:every], "ticktext": names[::every]}, yaxis_title=scale

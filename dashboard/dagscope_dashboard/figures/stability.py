@@ -48,7 +48,7 @@ def frequency_bars(edges: pd.DataFrame, graph: pd.DataFrame) -> go.Figure:
 def frequency_histogram(edges: pd.DataFrame) -> go.Figure:
     """For a graph with too many edges to give each a bar."""
     tenths = np.minimum(np.floor(edges["frequency"].to_numpy() * 10 + 1e-9), 9).astype(int)
-    labels = [f"{low}–{low + 9 + (low == 90)}%" for low in range(0, 100, 10)]
+    labels = [*(f"{low}–{low + 9}%" for low in range(0, 90, 10)), "90–100%"]
     counts = np.bincount(tenths, minlength=10)
     bars = go.Bar(x=labels, y=counts, marker_color=BLUE, hovertemplate="%{y:,} edges in %{x}<extra></extra>")
     return styled(

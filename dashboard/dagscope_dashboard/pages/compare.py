@@ -12,7 +12,20 @@ from dagscope_dashboard.panels import downloads, graph_view, rivals, trust
 
 # Past this no label could be read, so only the variables of a few edges are drawn.
 MOST_VARIABLES = 150
+#: The most edges of one colour that are drawn, up to that many variables and past it.
+MOST_EDGES, MOST_EDGES_IF_WIDE = 70, 6
+#: So few nodes fill only a low picture.
+FEW_NODES = 12
 OVERLAID, APART = "In one picture", "Side by side"
+
+
+def summary(table: pd.DataFrame, rival: rivals.Rival) -> str:
+    counts = table["found_by"].value_counts().reindex(list(comparison.COLOURS), fill_value=0)
+    alike, unlike, own, others = counts
+    return (
+        f"The two graphs share {text.counted(alike + unlike, 'edge')}, {alike:,} of them drawn the same way. "
+        f"This graph has {own:,} more, and {rival.name} has {others:,} more."
+    )
 
 
 def show_scores(edges: pd.DataFrame, rival: rivals.Rival) -> None:
@@ -75,13 +88,13 @@ def show_graphs(
     if only_differences:
         graphs = [graph[graph["colour"] != comparison.COLOURS["both"]] for graph in graphs]
     # Graphs differ in their weak edges, which a limit on all edges together would hide.
-    most = 70 if len(state.analysis().data.variables) <= MOST_VARIABLES else 6
+    most = MOST_EDGES if len(state.analysis().data.variables) <= MOST_VARIABLES else MOST_EDGES_IF_WIDE
     first, second = (graph.groupby("colour").head(most) for graph in graphs)
     if len(first) + len(second) < sum(map(len, graphs)):
         caption.caption(f"The {most} strongest of each colour are drawn. The scores count all.")
     both = comparison.coloured(comparison.overlaid(first, second), table, *names)
     places, legend = places_for(rival, both), comparison.legend(table, *names)
-    scene, height = f"{view} {hash(tuple(places.items()))}", 400 if len(places) <= 12 else 580
+    scene, height = f"{view} {hash(tuple(places.items()))}", 400 if len(places) <= FEW_NODES else 540
     if view == OVERLAID:
         picture = network.drawing(both, places, legend=legend, scene=scene)
         graph_view.show(picture, key="overlaid", height=height)
@@ -117,6 +130,7 @@ st.caption(
 trust.show_if_of_changes(result)
 if rival := rivals.choose():
     pairs, both_names = differences(result, rival.edges), ("this graph", rival.name)
+    st.markdown(text.markdown(summary(pairs, rival)))
     show_scores(result.edges, rival)
     show_graphs(result.edges, rival, pairs, both_names)
     show_table(pairs, both_names)

@@ -36,9 +36,10 @@ def show_report(reading: Reading) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(gap=None):
             st.subheader(text.markdown(analysis.title), anchor=False)
-            st.markdown(text.markdown(state.nouns().headline(data)))
+            st.markdown(text.markdown(data.headline))
         result = "graph" if reading.calls is None else "forecast"
-        st.page_link(f"pages/{result}.py", label=f"See the {result}", icon=":material/arrow_forward:")
+        if st.button(f"See the {result}", type="primary", icon=":material/arrow_forward:"):
+            st.switch_page(f"pages/{result}.py")
     if analysis.origin.example in EXAMPLES:
         st.caption(opening.credit(EXAMPLES[analysis.origin.example]))
     if analysis.readable_origin.prepared_by is not None:
@@ -53,14 +54,22 @@ def show_report(reading: Reading) -> None:
     domain_choice.show_left_out()
     domain_choice.warn_of_mixed_in()
     notes.show(reading.findings, loading.apply_remedy)
+    show_problems(are_calls=reading.calls is not None)
+
+
+def show_problems(are_calls: bool) -> None:
+    data = state.analysis().data
     problems = cache.cached(("problems", data.fingerprint), lambda _: all_problems(data), "Checking")
     for n, problem in enumerate(problems[:MOST_FINDINGS]):
-        if len(data.domains) == 1 and any("windows" in remedy.options for remedy in problem.remedies):
+        is_of_one_domain = len(data.domains) == 1 and any(
+            "windows" in one.options for one in problem.remedies
+        )
+        if not is_of_one_domain:
+            notes.show([problem], loading.apply_remedy, f"problem {n}")
+        elif not are_calls:
             st.caption(
                 f"{text.markdown(problem.text)} For domains, name a column or cut the rows into windows."
             )
-            continue
-        notes.show([problem], loading.apply_remedy, f"problem {n}")
     if len(problems) > MOST_FINDINGS:
         st.caption(
             f"{text.counted(len(problems) - MOST_FINDINGS, 'more problem')} will show once these are solved."
@@ -77,11 +86,11 @@ def show_plan(reading: Reading) -> None:
 
 st.title("Data")
 st.caption("Bring your files or open an example, check how it was read, and prepare it for the methods.")
-opening.show_uploader(
-    "Your files: one table, or a file for each person, day or condition",
-    can_add=bool(state.tab().copy.key or loading.pending()),
-)
-opening.show_examples()
+opening.show_uploader("Your files: one table, or a file for each person, day or condition")
+with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+    opening.show_examples("Or open an example")
+    if state.tab().copy.key or loading.pending():
+        opening.offer_adding()
 
 failed = loading.pending()
 if failed and failed.failure:

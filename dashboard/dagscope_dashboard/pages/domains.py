@@ -7,19 +7,22 @@ from dagscope.data import short_names
 from dagscope.graph import Result, edge_keys, edge_labels
 from dagscope.inference import Pair
 from dagscope_dashboard import state, text
-from dagscope_dashboard.figures.colouring import coloured
 from dagscope_dashboard.figures.directions import both_directions, explanation
+from dagscope_dashboard.figures.domain_points import coloured
 from dagscope_dashboard.panels import by_domain, directions, domain_choice, fitted_edge, pointer, trust
 from dagscope_dashboard.panels.account import verdict
 from dagscope_dashboard.panels.chart import chart
 from dagscope_dashboard.panels.failures import explained
 
+#: With a longer name than this, the box of edges needs the page's whole width.
+SHORT_NAME = 14
+
 
 def show_pointer() -> None:
     pointer.show(
-        "This data has only one domain, so there is nothing to compare. To make domains, go to the Data page "
-        "and name the column that tells people, days or conditions apart, upload one file for each, or cut a "
-        "long recording into windows.",
+        "A domain is one person, day or condition. This data has only one domain, so there is nothing to "
+        "compare. On the Data page, name the column that tells them apart, upload one file for each, or cut "
+        "a long recording into windows.",
         offer="Open an example with 84 domains",
         example="simulated-hippocampus",
     )
@@ -60,41 +63,36 @@ def show_both_ways(result: Result, edge: dict, key: str) -> Pair:
 
 
 def show_edge(result: Result, edge: dict) -> None:
-    pair, one_way = None, fitted_edge.is_needed(result)
-    with explained("edge"):
-        if one_way:
-            fitted_edge.show(result, edge, "domains directions")
-        else:
-            pair = show_both_ways(result, edge, "domains directions")
+    """The method's verdict comes first, since the plots show only one kind of evidence for it."""
+    margin = "The margin is the score that the best graph loses by reversing the edge. 3 is strong."
+    has_margin = edge["directed"] and "margin" in edge
+    st.markdown(f"**{text.markdown(verdict(result, edge))}**", help=margin if has_margin else None)
+    one_way, plots = fitted_edge.is_needed(result), st.container()
     with st.container(horizontal=True, gap="medium", vertical_alignment="center"):
         by_domain.choose_colour()
         st.toggle("Standard errors", **state.field("view.standard_errors"))
         if not one_way:
             st.toggle(
                 "Hold the other causes fixed",
-                help="Regress both variables on their other parents first, to see this edge alone.",
+                help="Regress both ends on their other parents first, to see this edge alone.",
                 **state.field("view.others_held"),
             )
-    st.subheader("Scores for this edge")
-    st.markdown(
-        text.markdown(verdict(result, edge)),
-        help="The margin is the score that the best graph loses by reversing the edge. Below about 3, the "
-        "direction is not known."
-        if "margin" in edge
-        else None,
-    )
-    if pair is not None:
-        directions.show_scores(pair)
+    scores = st.container()
+    with plots, explained("edge"):
+        if one_way:
+            fitted_edge.show(result, edge, "domains directions")
+        else:
+            pair = show_both_ways(result, edge, "domains directions")
+            with scores:
+                directions.show_scores(pair)
 
 
 st.title("Domains")
-st.caption(
-    "See why an edge points the way it does: how its parameters change across people, days or conditions."
-)
+st.caption(f"Why an edge points the way it does: how it changes across {state.nouns().domain.many}.")
 if len(state.analysis().data.domains) == 1:
     show_pointer()
 else:
-    if max(map(len, short_names(state.analysis().data).values())) > 14:  # Long names need the whole width.
+    if max(map(len, short_names(state.analysis().data).values())) > SHORT_NAME:
         edge_place = st.container()
         highlight_place, leave_place = st.columns([7, 3], vertical_alignment="bottom")
     else:

@@ -7,8 +7,9 @@ import streamlit as st
 from dagscope.base import EXCEL_ROWS
 from dagscope.publish import FORMATS, SAVED_NAME, TEST_FORMATS, Publication, needs_saved, saved_bytes, script
 from dagscope_dashboard import loading, state, text
-from dagscope_dashboard.panels import downloads, one_file, views
+from dagscope_dashboard.panels import downloads, one_file, rivals, trust, views
 from dagscope_dashboard.panels.failures import explained
+from dagscope_dashboard.panels.forecast import controls
 
 GROUPS = {
     "For the paper": ("svg", "report"),
@@ -17,17 +18,23 @@ GROUPS = {
 }
 
 
+def show_forecast() -> None:
+    with st.container(horizontal=True, vertical_alignment="center", border=True):
+        controls.show_workbook()
+        st.caption(f"{controls.WORKBOOK} The rest of this page is about the graph of the intervals.")
+
+
 def show_downloads() -> None:
     result = state.result()
     publication = Publication(state.analysis(), result, drawn=state.places())
-    at = "" if result.lam is None else f" at λ = {result.lam:.3g}"
-    st.markdown(f"The graph has {text.counted(len(result.edges), 'edge')}{at}.")
+    st.markdown(f"The graph has {text.counted(len(result.edges), 'edge')}, by {rivals.name_of(result)}.")
     views.show_label(state.shown())
     too_long = max(len(result.edges), len(result.order)) * len(result.dataset.domains) >= EXCEL_ROWS
     tests = TEST_FORMATS if publication.tested else {}
     for column, (group, keys) in zip(st.columns(3, border=True), GROUPS.items(), strict=True):
         column.subheader(group, anchor=False)
-        for chosen in (*(tests[key] for key in keys if key in tests), *(FORMATS[key] for key in keys)):
+        of_the_test = [tests[key] for key in keys if key in tests]
+        for chosen in (*of_the_test, *(FORMATS[key] for key in keys)):
             refused = chosen is FORMATS["workbook"] and too_long
             with column.container(gap="xxsmall"):
                 downloads.button(
@@ -37,6 +44,7 @@ def show_downloads() -> None:
 
 
 def show_code() -> None:
+    analysis = state.analysis()
     st.subheader("Show the code", anchor=False)
     place = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -57,10 +65,9 @@ def reopen(file: tuple[str, bytes]) -> None:
     st.session_state["reopened"] = file[0]
 
 
-analysis = state.analysis()
 st.title("Export")
 st.caption("Take the graph as it is on screen into a paper, a spreadsheet, another program or a script.")
-files_place = st.container()
+reading_place, files_place = st.container(key="trust"), st.container()
 
 code_column, saving_column = st.columns([2, 1], border=True)
 with code_column:
@@ -73,10 +80,14 @@ with saving_column:
     downloads.button(
         "Save the analysis", lambda: saved_bytes(tab.copy.history.present), SAVED_NAME, icon=":material/save:"
     )
-    one_file.ask("Reopen one. This analysis stays among the recent ones", "analysis", reopen)
+    one_file.ask("Reopen a saved analysis", "analysis", reopen)
     if name := st.session_state.pop("reopened", None):
         st.success(text.markdown(f"Reopened {name}."))
 
 # Last, so that work can be saved even while the method is slow or refuses.
+with reading_place, explained("reading"):
+    trust.show_reading_warnings()
+    if state.reading().calls is not None:
+        show_forecast()
 with files_place, explained("downloads"):
     show_downloads()

@@ -15,5 +15,5 @@ LESSONS = {
 }
 
 st.title("Learn")
-st.caption("Live demonstrations on simulated data. They neither use nor change your own analysis.")
+st.caption("Live demonstrations on simulated data. They leave your own analysis alone.")
 tabs.show(LESSONS, "lesson")

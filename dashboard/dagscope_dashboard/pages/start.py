@@ -67,7 +67,8 @@ def page_of_result() -> str:
 
 if "leading to" in st.session_state:
     wanted = st.session_state.pop("leading to")
-    st.switch_page(f"pages/{('Data' if loading.pending() else wanted or page_of_result()).lower()}.py")
+    page = "Data" if loading.pending() else wanted or page_of_result()
+    st.switch_page(f"pages/{page.lower()}.py")
 
 with st.container(key="start"):
     st.title("What drives what, and what comes next")
@@ -75,13 +76,13 @@ with st.container(key="start"):
         "dagscope finds causal graphs in data from several people, days or conditions, and forecasts calls."
     )
     has_recent = bool(recent.summaries())
-    files, *analyses = st.columns([3, 2] if has_recent else 1, gap="large")
-    with files, st.container(key="start-files"):
+    files, *analyses = st.columns(2 if has_recent else 1, gap="large")
+    with files, st.container(key="start-files", height="stretch"):
         opening.show_uploader(
             "Drop your scans, an export of calls, any table, or a saved analysis", after=lead_on
         )
     if has_recent:
-        with analyses[0]:
+        with analyses[0], st.container(gap="xsmall"):
             st.markdown(":small[Or go on with]")
             recent.show("start", MOST_RECENT, after=lead_on)
     for column, way in zip(st.columns(len(WAYS), border=True), WAYS, strict=True):
@@ -91,4 +92,4 @@ with st.container(key="start"):
                 st.subheader(way.title, anchor=False)
                 st.markdown(way.promise)
             st.button(way.action, icon=":material/arrow_forward:", on_click=take, args=(way,))
-    st.page_link("pages/data.py", label="More examples, with real data", icon=":material/table_chart:")
+    opening.show_examples("More examples, with real data", after=lead_on)

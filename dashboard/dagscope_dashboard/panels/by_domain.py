@@ -2,17 +2,15 @@
 
 from functools import partial
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dagscope.analysis import Noun, Nouns
-from dagscope.data import positions, varying_facts
-from dagscope.graph import DomainParameters, EdgeKey, Result, edge_keys, edge_label
+from dagscope.data import Noun, Nouns, positions, varying_facts
+from dagscope.graph import EdgeKey, Result, edge_label
 from dagscope.inference import PARTS, Changes, mechanism_changes
 from dagscope_dashboard import cache, state, text
-from dagscope_dashboard.figures.by_domain import domain_heat_map, weight_by_domain
-from dagscope_dashboard.figures.colouring import coloured
+from dagscope_dashboard.figures.by_domain import domain_heat_map, weight_by_domain, weights_of
+from dagscope_dashboard.figures.domain_points import coloured
 from dagscope_dashboard.panels import domain_choice, tabs
 from dagscope_dashboard.panels.chart import chart
 
@@ -20,15 +18,13 @@ MOST_ROWS = 30
 
 
 def show(result: Result, edge: dict | None) -> None:
-    def compute(_: object) -> tuple[DomainParameters, Changes]:
-        return result.parameters, mechanism_changes(result.parameters)
-
     nouns = state.nouns()
     noun = nouns.domain
     st.subheader(f"Across {noun.many}")
-    parameters, changes = cache.cached(("changes", state.result_key()), compute, f"Fitting each {noun.one}")
+    key = ("changes", state.result_key())
+    changes = cache.cached(key, lambda _: mechanism_changes(result.parameters), f"Fitting each {noun.one}")
     views = {
-        f"Weights by {noun.one}": lambda: _show_weights(result, edge, parameters.weights, noun),
+        f"Weights by {noun.one}": lambda: _show_weights(result, edge, noun),
         "Which mechanisms change": lambda: _show_mechanisms(changes, nouns),
         "Outliers": lambda: _show_odd(changes.odd_domains, len(result.dataset.domains), noun),
     }
@@ -58,15 +54,12 @@ def choose_colour() -> None:
         )
 
 
-def _show_weights(result: Result, edge: dict | None, weights: pd.DataFrame, noun: Noun) -> None:
+def _show_weights(result: Result, edge: dict | None, noun: Noun) -> None:
     if edge is None:
         st.caption("There are no weights without edges.")
         return
     dataset, highlighted = result.dataset, domain_choice.highlighted()
-    first = edge_keys(result.edges).index(EdgeKey(edge["source"], edge["target"], edge["lag"])) * len(
-        dataset.domains
-    )
-    own = weights.iloc[first : first + len(dataset.domains)]
+    own = weights_of(result, EdgeKey(edge["source"], edge["target"], edge["lag"]))
     lacking = " Those with too few rows for the fit have no point." if own["weight"].isna().any() else ""
     st.caption(
         f"The weight of {text.markdown(edge['source'])} on {text.markdown(edge['target'])} in each "
@@ -79,10 +72,8 @@ def _show_weights(result: Result, edge: dict | None, weights: pd.DataFrame, noun
     causes, effects = (
         dataset.pooled_deviation[positions(edges[end], dataset.variables)] for end in ("source", "target")
     )
-    values = (
-        weights["weight"].to_numpy().reshape(len(result.edges), -1)[: len(edges)]
-        * (causes / effects)[:, None]
-    )
+    weights = result.parameters.weights["weight"].to_numpy().reshape(len(result.edges), -1)
+    values = weights[: len(edges)] * (causes / effects)[:, None]
     which = (
         "Every edge"
         if len(edges) == len(result.edges)
@@ -117,10 +108,10 @@ def _show_mechanisms(changes: Changes, nouns: Nouns) -> None:
         f"How far each {nouns.variable.one}'s value lies above or below its median, in standard errors. "
         f"Beyond ±{changes.threshold:.1f} is more than chance.{chosen}"
     )
-    limit = max(3 * changes.threshold, np.quantile(departures.abs(), 0.95))
-    chart(
-        domain_heat_map(departures, "Standard errors", domain_choice.highlighted(), limit), "domains changes"
+    figure = domain_heat_map(
+        departures, "Standard errors", domain_choice.highlighted(), 3 * changes.threshold
     )
+    chart(figure, "domains changes")
 
 
 def _where(noun: Noun, changes: bool, domains: list[str]) -> str:

@@ -1,8 +1,5 @@
 """An edge's scatter plots, with the sentence and scores that go with them."""
 
-from collections.abc import Collection
-from typing import Any
-
 import pandas as pd
 import streamlit as st
 
@@ -16,7 +13,7 @@ from dagscope_dashboard.panels.chart import chart
 _FEWEST_ROWS = 6
 _MEANINGS = {
     "ib": "Gap between the two diamonds; smaller wins",
-    "mc": "Pairs of domains needing fewest changes; larger wins",
+    "mc": "Pairs of points needing fewest changes; larger wins",
     "hsic": "Dependence over all the points; smaller wins",
 }
 
@@ -34,17 +31,9 @@ def pair_of(result: Result, source: str, target: str, adjusted: bool = True) -> 
     return cache.cached(key, lambda _: compare_directions(dataset, source, target, given), "Reading the edge")
 
 
-def show_plots(
-    pair: Pair,
-    key: str,
-    highlighted: Collection[str] = (),
-    errors: bool = True,
-    height: int = 600,
-    **options: Any,
-) -> None:
-    """The sentence and the plots. ``options`` go to ``st.plotly_chart``."""
+def show_plots(pair: Pair, key: str) -> None:
     st.info(text.markdown(explanation(pair, state.nouns().domain)), icon=":material/lightbulb:")
-    chart(both_directions(pair, highlighted, errors=errors, height=height), key, **options)
+    chart(both_directions(pair, height=460), key)
 
 
 def show_scores(pair: Pair) -> None:
@@ -52,14 +41,15 @@ def show_scores(pair: Pair) -> None:
     verdicts = {"forward": f"{cause} → {effect}", "backward": f"{effect} → {cause}", "neither": "Neither"}
     table = pd.DataFrame(
         {
-            "Score": [METHODS[method].label for method in pair.scores.index],
-            "Left": list(map(_number, pair.scores["forward"])),
-            "Right": list(map(_number, pair.scores["backward"])),
+            "Method": [METHODS[method].label for method in pair.scores.index],
+            f"If {verdicts['forward']}": list(map(_number, pair.scores["forward"])),
+            f"If {verdicts['backward']}": list(map(_number, pair.scores["backward"])),
             "Favours": [verdicts[side] for side in pair.scores["favours"]],
             "What it measures": [_MEANINGS[method] for method in pair.scores.index],
         }
     )
-    st.dataframe(table, hide_index=True)
+    with st.expander("How IB, MC and HSIC score these plots"):
+        st.dataframe(table, hide_index=True)
 
 
 def _number(score: float) -> str:

@@ -4,7 +4,7 @@ import streamlit as st
 
 from dagscope.graph import EdgeKey, Result
 from dagscope_dashboard import state
-from dagscope_dashboard.figures.colouring import coloured
+from dagscope_dashboard.figures.domain_points import coloured
 from dagscope_dashboard.figures.fitted_edge import fitted_edge
 from dagscope_dashboard.panels import by_domain, domain_choice
 from dagscope_dashboard.panels.chart import chart

@@ -37,9 +37,12 @@ def _heading(title: str) -> None:
 
 def _hidden_cause(hidden: HiddenCauses, name: str) -> None:
     _heading(name)
-    st.write("Something unrecorded that moves many variables at once. Loadings are in standard deviations.")
+    noun = state.nouns().variable
+    st.write(
+        f"Something unrecorded that moves many {noun.many} at once. Loadings are in standard deviations."
+    )
     loadings = hidden.loadings[name].sort_values(key=abs, ascending=False)
-    _table(pd.DataFrame({"variable": loadings.index, "loading": loadings.to_numpy().round(2)}))
+    _table(pd.DataFrame({noun.one: loadings.index, "loading": loadings.to_numpy().round(2)}))
 
 
 def _variable(result: Result, name: str) -> None:
@@ -131,7 +134,7 @@ def _plots(result: Result, edge: dict) -> None:
         from dagscope_dashboard.panels import directions
 
         st.caption("The plots show one kind of evidence, this pair's changes, before any check.")
-        directions.show_plots(directions.pair_of(result, source, target), key="inspector", height=460)
+        directions.show_plots(directions.pair_of(result, source, target), key="inspector")
     else:
         from dagscope_dashboard.figures.edge_rows import added_variable_plot
         from dagscope_dashboard.panels.chart import chart

@@ -10,14 +10,13 @@ from dagscope.examples import EXAMPLES, Example
 from dagscope_dashboard import loading, text
 
 
-def show_uploader(label: str, can_add: bool = False, after: Callable[[], object] | None = None) -> None:
-    # A new key empties the box, so that the next drag replaces these files unless the user says otherwise.
-    key = f"uploads {st.session_state.get('drags', 0)}"
+def show_uploader(label: str, after: Callable[[], object] | None = None) -> None:
+    key = _uploader_key()
 
     def take() -> None:
         if files := [Upload(file.name, file.getvalue()) for file in st.session_state[key]]:
             st.session_state.drags = st.session_state.get("drags", 0) + 1
-            loading.open_uploads(files, can_add and st.session_state.get(f"add {key}", False))
+            loading.open_uploads(files, st.session_state.get(f"add {key}", False))
             if after:
                 after()
 
@@ -29,30 +28,51 @@ def show_uploader(label: str, can_add: bool = False, after: Callable[[], object]
         help="CSV and other delimited text (gzipped too), Excel, Parquet, NumPy, MATLAB, or a zip of them; "
         f"or a saved analysis. Up to {MAX_BYTES / 1e9:g} GB in all.",
     )
-    if can_add:
-        st.checkbox("Keep the files uploaded so far, and add the next to them", key=f"add {key}")
+
+
+def offer_adding() -> None:
+    st.checkbox("Keep the files uploaded so far, and add the next to them", key=f"add {_uploader_key()}")
+
+
+def _uploader_key() -> str:
+    """A new key empties the box, so that the next drag replaces these files by default."""
+    return f"uploads {st.session_state.get('drags', 0)}"
 
 
 def credit(example: Example) -> str:
-    source = text.markdown(example.source)
-    known = f" Reference graph: {text.markdown(example.reference_source)}." if example.reference else ""
-    linked = f"[{source}]({example.link})" if example.link else source
-    return f"{text.markdown(example.summary)} Source: {linked}. Licence: {example.licence}.{known}"
+    """What the example is, and whose."""
+    words = text.markdown(example.summary)
+    if not example.simulated:
+        source = text.markdown(example.source)
+        linked = f"[{source}]({example.link})" if example.link else source
+        words += f" Source: {linked}. Licence: {example.licence}."
+    if example.reference:
+        words += f" Reference graph: {text.markdown(example.reference_source)}."
+    return words
 
 
-def show_examples() -> None:
-    with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
-        st.markdown(":small[Or an example:]", width="content")
+def show_examples(label: str, after: Callable[[], object] | None = None) -> None:
+    """A button that opens the list of examples."""
+
+    def take(key: str) -> None:
+        st.session_state.examples = False
+        loading.open_example(key)
+        if after:
+            after()
+
+    menu = st.popover(label, icon=":material/folder_open:", key="examples", on_change="rerun")
+    if not menu.open:
+        return
+    with menu, st.container(width=660, gap="xsmall"):
+        st.caption("Real data is downloaded from its publisher once, when you first open it.")
         for key, example in EXAMPLES.items():
-            st.button(
-                example.title,
-                key=f"example {key}",
-                icon=None if example.simulated else ":material/cloud_download:",
-                help=credit(example),
-                on_click=loading.open_example,
-                args=(key,),
-            )
-        with st.popover("Sources and licences", type="tertiary"):
-            st.caption("Real data is downloaded from its publisher once, when you first open it.")
-            for example in EXAMPLES.values():
-                st.markdown(f"**{example.title}.** {credit(example)}")
+            with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+                st.button(
+                    example.title,
+                    key=f"example {key}",
+                    icon=None if example.simulated else ":material/cloud_download:",
+                    width=190,
+                    on_click=take,
+                    args=(key,),
+                )
+                st.caption(credit(example))

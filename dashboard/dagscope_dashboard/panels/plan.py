@@ -19,8 +19,6 @@ SHORT_NAME = 20
 def show(reading: Reading, options: Mapping[str, Any], correct: Callable[..., None]) -> None:
     """``correct`` takes the reader's options that are to change, as keywords."""
     plan = reading.plan
-    if not plan.files:
-        return
 
     def give(option: str, roles: dict[str, str]) -> None:
         correct(**corrected(options, {option: roles}))

@@ -63,7 +63,7 @@ def show(place: str, most: int = MOST_KEYS, after: Callable[[], object] | None =
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
             with st.container(gap=None):
                 st.button(
-                    f"**{text.markdown(text.shortened(summary.title, 44))}**",
+                    f":primary[**{text.markdown(text.shortened(summary.title, 44))}**]",
                     key=f"{place} resume {key}",
                     type="tertiary",
                     on_click=resume,

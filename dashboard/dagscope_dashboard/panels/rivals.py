@@ -1,5 +1,6 @@
 """Choosing the graph that the Compare page sets beside the current one."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -22,6 +23,8 @@ KINDS = {
     RivalKind.PIN: "A pinned graph",
 }
 MOST_VARIABLES_UNASKED = 120
+#: Those tried in turn until the user chooses. CSCS fits domains that are too short for the others.
+RIVALS, RIVALS_BY_ORDER = ("pic", "mc", "pc", "cscs"), ("cscs", "sparse-dag")
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,9 +34,8 @@ class Rival:
 
 
 def name_of(result: Result) -> str:
-    return METHODS[result.method].label + (
-        "" if result.lam is None else f" at λ = {lambda_label(result.lam)}"
-    )
+    label = METHODS[result.method].label
+    return label if result.lam is None else f"{label} at λ = {lambda_label(result.lam)}"
 
 
 def choose() -> Rival | None:
@@ -91,15 +93,18 @@ def _load_reference(file: tuple[str, bytes]) -> None:
 
 
 def _usual_rival() -> str | None:
-    """Until the user chooses, one that is as quick and takes the same data."""
-    dataset, own = state.analysis().dataset, state.analysis().settings.method
+    """Until the user chooses, the nearest in kind of the methods that accept the data."""
+    dataset, settings = state.analysis().dataset, state.analysis().settings
     if len(dataset.variables) > MOST_VARIABLES_UNASKED:
         return None
-    if METHODS[own].uses_column_order:
-        return "sparse-dag" if own == "cscs" else "cscs"
-    if own != "pic":
-        return "pic"
-    return "mc" if len(dataset.domains) > 1 else "pc"
+    for method in RIVALS_BY_ORDER if METHODS[settings.method].uses_column_order else RIVALS:
+        if method == settings.method or (METHODS[method].needs_domains and len(dataset.domains) == 1):
+            continue
+        with suppress(InputError):
+            with suppress(cache.Cancelled):  # The user must still get the box, to choose another.
+                cache.result(dataset, settings.for_method(method))
+            return method
+    return None
 
 
 def _other_method() -> Rival | None:
@@ -121,10 +126,11 @@ def _other_method() -> Rival | None:
         **state.bound("rival method", method, choose_rival),
     )
     if method is None:
-        st.info(
-            f"With {len(dataset.variables):,} variables, some methods take minutes. Choose one to start it."
-        )
+        size = state.nouns().variable.counted(len(dataset.variables))
+        slow = f" With {size}, some take minutes." if len(dataset.variables) > MOST_VARIABLES_UNASKED else ""
+        st.info(f"Choose a method to compare with.{slow}")
         return None
+    st.caption(f"{METHODS[method].label}: {METHODS[method].summary}")
     settings = analysis.settings.for_method(method)
     fit, lam = cache.fit(dataset, settings), None
     if fit.default_lambda is not None:

@@ -12,6 +12,8 @@ from dagscope_dashboard.panels.forecast import reporting, work
 
 #: The days of history that are drawn before the forecast, and the most days drawn interval by interval.
 DAYS_BEFORE, MOST_DAYS_IN_DETAIL = 42, 14
+#: A table of more days than this scrolls.
+MOST_DAYS_LISTED = 10
 
 
 def show() -> None:
@@ -21,6 +23,8 @@ def show() -> None:
         for table in (forecast.table(by, total=True) for by in ("day", "week", "interval"))
     )
     reporting.notes(forecast.notes)
+    if special := wording.special_days(forecast, queue):
+        reporting.notes([f"{special} To overrule that, add an event under “Hours and events”."])
     if len(open_days := days[days["forecast"] > 0]):
         reporting.total(f"Calls on {wording.day_name(open_days['date'].iloc[0])}", open_days.iloc[0])
         proof = st.empty()
@@ -28,8 +32,6 @@ def show() -> None:
         chart(figures.by_interval(intervals[first]), "calls by interval")
     else:
         st.write(f"Closed for the next {counted(len(days), 'day')}.")
-    if special := wording.special_days(forecast, queue):
-        st.write(text.markdown(f"{special} To overrule that, add an event under “Hours and events”."))
     left, right = st.container(key="stacked-days").columns([5, 4], gap="medium")
     with left:
         calls = forecast.calls
@@ -37,7 +39,7 @@ def show() -> None:
         chart(figures.by_day(past.iloc[-DAYS_BEFORE:], days), "calls by day")
         if len(days) > 7:
             reporting.table(wording.periods_table(weeks))
-    with right, st.container(height=420 if len(days) > 10 else "content", border=False):
+    with right, st.container(height=420 if len(days) > MOST_DAYS_LISTED else "content", border=False):
         reporting.table(wording.periods_table(days))
     downloads.csv("Forecast", forecast.intervals_to_come(), "forecast")
     if len(open_days):

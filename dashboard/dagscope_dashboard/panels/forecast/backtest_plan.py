@@ -75,28 +75,28 @@ def ask_for_plan(days: Days) -> Plan:
         known = days.intervals.index(choices.forecast_from)
     if choices.train is not None and FEWEST_TRAINING_DAYS <= choices.train < len(days):
         train = choices.train
-    columns = iter(st.columns(4, vertical_alignment="bottom"))
-    next(columns).selectbox(
+    cut, training, kind, odd = st.columns(4, vertical_alignment="bottom")
+    cut.selectbox(
         "Forecast from",
         days.intervals[1:],
         help="The cut-off. The intervals before it are known.",
         **state.bound("slides cut-off", days.intervals[known], lambda name: work.choose(forecast_from=name)),
     )
-    next(columns).number_input(
+    training.number_input(
         "Training days",
         FEWEST_TRAINING_DAYS,
         len(days) - 1,
         help="The later days are the test.",
         **state.bound("slides training", train, lambda count: work.choose(train=count)),
     )
-    next(columns).selectbox(
+    kind.selectbox(
         "Back-test",
         (False, True),
         format_func=lambda rolling: "Rolling origin" if rolling else "Fixed split",
         help="A rolling origin refits on all earlier days as the test days pass, as you would in use.",
         **state.field("forecast.rolling"),
     )
-    next(columns).toggle(
+    odd.toggle(
         "Skip odd days",
         help="Leave holidays and outages out of training.",
         **state.field("forecast.skip_odd"),

@@ -21,6 +21,7 @@ def show() -> None:
             _show_hours()
         _show_events()
     st.subheader("The history")
+    st.caption("Each column is a day. Missing intervals are passed over, not read as quiet ones.")
     chart(figures.states(work.now().calls, work.queue()), "states")
 
 
@@ -29,8 +30,8 @@ def _show_hours() -> None:
     calls, own = work.now().calls, work.choices().hours
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(
-            "As the last weeks show them. To correct one, write 09:00-13:00 or closed. A closed interval is "
-            "forecast as 0."
+            "As the last weeks show them. To correct a day, type hours such as 09:00-13:00, or “closed”. A "
+            "closed interval is forecast as 0."
         )
         if own:
             st.button("Back to the hours found", type="tertiary", on_click=work.choose, kwargs={"hours": ()})
@@ -50,8 +51,8 @@ def _show_hours() -> None:
 def _show_events() -> None:
     st.subheader("Events")
     st.caption(
-        "Campaigns, closures and outages, past or to come. Give the change that you expect, or leave it "
-        "empty to learn it from earlier events of the same name."
+        "Click the empty row to add a campaign, closure or outage, past or to come. Give the change that you "
+        "expect, or leave it empty to learn it from earlier events of the same name."
     )
     table = pd.DataFrame(map(asdict, work.choices().events), columns=[one.name for one in fields(Event)])
     # Streamlit writes None into the empty cells of a new row, so each column's type must hold that.

@@ -9,23 +9,29 @@ from dagscope_dashboard import state
 from dagscope_dashboard.panels import downloads
 from dagscope_dashboard.panels.forecast import work
 
+WORKBOOK = "The forecast, staffing and accuracy of every queue, for Excel."
+
 
 def show() -> None:
+    calls = work.calls()
+    if len(calls.queues) > 1:
+        shown = state.bound("forecast queue", work.queue(), lambda name: work.choose(queue=name))
+        st.selectbox("Queue", (TOTAL, *calls.queues), **shown)
+    st.number_input("Days ahead", 1, MOST_DAYS, **state.field("forecast.days"))
+    if calls.dates is not None:
+        _holidays(work.choices().holidays or "")
+    with st.container(gap="xxsmall"):
+        show_workbook()
+        st.caption(WORKBOOK)
+
+
+def show_workbook() -> None:
     calls, choices = work.calls(), work.choices()
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        if len(calls.queues) > 1:
-            shown = state.bound("forecast queue", work.queue(), lambda name: work.choose(queue=name))
-            st.selectbox("Queue", (TOTAL, *calls.queues), width=200, **shown)
-        st.number_input("Days ahead", 1, MOST_DAYS, width=130, **state.field("forecast.days"))
-        if calls.dates is not None:
-            _holidays(choices.holidays or "")
-        st.space("stretch")
-        downloads.button(
-            "Workbook",
-            lambda: excel_bytes(sheets(make_forecast(corrected(calls, choices), choices), choices)),
-            "forecast.xlsx",
-            help="The forecast, staffing and accuracy of every queue, with the settings.",
-        )
+    downloads.button(
+        "Forecast workbook",
+        lambda: excel_bytes(sheets(make_forecast(corrected(calls, choices), choices), choices)),
+        "forecast.xlsx",
+    )
 
 
 def _holidays(code: str) -> None:
@@ -38,7 +44,6 @@ def _holidays(code: str) -> None:
         index=None,
         placeholder="Choose a country",
         help="What each holiday does to your calls is learned from the earlier ones.",
-        width=220,
         **state.bound(
             "forecast country", country if country in names else None, lambda new: work.choose(holidays=new)
         ),
@@ -49,4 +54,4 @@ def _holidays(code: str) -> None:
             work.choose(holidays=f"{country}-{new}" if new else country)
 
         shown = state.bound(f"forecast region {country}", region if region in offered else None, choose)
-        st.selectbox("Region", offered, index=None, placeholder="All", width=130, **shown)
+        st.selectbox("Region", offered, index=None, placeholder="All", **shown)

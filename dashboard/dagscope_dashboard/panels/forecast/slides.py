@@ -13,7 +13,6 @@ from dagscope.forecast import (
     FORECASTERS,
     Backtest,
     Corrected,
-    Sweep,
     TodayFit,
     backtest_setup,
     backtest_table,
@@ -49,6 +48,10 @@ HEADING_HELP = {
 
 
 def show() -> None:
+    st.caption(
+        "Each forecaster predicts the rest of each test day from its start, as in Khare and Rahman's slides "
+        "on CSCS."
+    )
     days = chosen_days()
     plan = ask_for_plan(days)
     if not is_wanted(days):
@@ -56,10 +59,6 @@ def show() -> None:
     plain = plan.run(days)
     tested = at_chosen_lambda(plain, plan)
     st.write(text.markdown(" ".join([backtest_verdict(tested), *tested.notes])))
-    if days.transform == "none" and days.are_counts():
-        st.caption(
-            "The slides use the transform √(x + ¼), which is on the Data page. Only this tab needs it."
-        )
     views = {
         "Errors": lambda: show_errors(tested),
         "One day": lambda: show_day(tested),
@@ -102,7 +101,10 @@ def show_errors(tested: Backtest) -> None:
         st.warning(
             text.markdown(f"{FORECASTERS[key].label} has no forecast. {reason}"), icon=":material/warning:"
         )
-    st.caption(text.markdown(backtest_setup(tested)))
+    setup = text.markdown(backtest_setup(tested))
+    if tested.days.transform == "none" and tested.days.are_counts():
+        setup += " For the slides' own figures, choose the transform √(x + ¼) on the Data page."
+    st.caption(setup)
     with st.container(horizontal=True):
         downloads.csv("Errors", errors.reset_index(), "backtest")
         downloads.button("Errors (Excel)", lambda: excel_bytes(tested.tables()), "backtest.xlsx")
@@ -126,14 +128,14 @@ def show_day(tested: Backtest) -> None:
         position, key = names.index(str(name)), _choose_forecaster(tested)
     table, total = tested.day(position, key), tested.outlook(key).totals[position]
     usual = pd.Series(days.original(tested.days.values[: tested.train]).mean(axis=0), table.index)
-    chart(figures.day(table.iloc[tested.observed :], table["actual"], usual, units_of(days)), "test day")
     middle, _, _, low, high = map(significant, total)
     row = tested.summary.loc[key]
-    st.caption(
+    st.write(
         f"The rest of this day added up to {significant(table['actual'].iloc[tested.observed :].sum())}. "
         f"The forecast was {middle}, with a 95% range of {low} to {high}. Over all test days, the "
         f"total's 80% and 95% ranges held {row['total_coverage_80']:.0%} and {row['total_coverage_95']:.0%}."
     )
+    chart(figures.day(table.iloc[tested.observed :], table["actual"], usual, units_of(days)), "test day")
 
 
 def show_today(tested: Backtest, plan: Plan) -> None:
@@ -170,7 +172,8 @@ def show_lambda_curve(plain: Backtest, plan: Plan) -> None:
     if plain.cv_lambda is None:
         st.write(text.markdown(plain.failures["cscs"]))
         return
-    swept, lam = _sweep(plain, plan), work.choices().lam
+    swept = cache.cached(("sweep", plan), lambda runner: plain.sweep(None, runner), "Forecasting at each λ")
+    lam = work.choices().lam
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.caption(
             "Plain CSCS on the test days. Cross-validation chose its λ on the training days alone. Give "
@@ -209,7 +212,7 @@ def show_odd_days(tested: Backtest) -> None:
         "Pick rows to draw them."
     )
     names = days.named(odd.index)
-    left, right = st.columns([2, 1])
+    left, right = st.columns([3, 2])
     table = {
         "Day": names,
         "Distance": odd["distance"].round(1),
@@ -220,7 +223,3 @@ def show_odd_days(tested: Backtest) -> None:
     drawn = [names[row] for row in picked if row < len(names)] or names[:MOST_ODD_DRAWN]
     with left:
         chart(figures.odd_days(values.loc[drawn], values.mean(), units_of(days)), "odd days")
-
-
-def _sweep(tested: Backtest, plan: Plan) -> Sweep:
-    return cache.cached(("sweep", plan), lambda runner: tested.sweep(None, runner), "Forecasting at each λ")

@@ -41,11 +41,7 @@ def show() -> None:
     if table.empty:
         st.write("The queue is closed on all of these days.")
         return
-    apart = (
-        ""
-        if queue in forecast.calls.queues
-        else " Each queue is staffed by itself, and their agents are added."
-    )
+    apart = "" if queue in forecast.calls.queues else " Each queue is staffed by itself, and all are added."
     st.write(text.markdown(f"The agents to roster for {wording.target(choices.staffing)}.{apart}"))
     chart(figures.agents(table[table["date"].isin(table["date"].unique()[:MOST_DAYS_DRAWN])]), "agents")
     reporting.table(wording.staffing_by_day(table, minutes))
@@ -67,38 +63,26 @@ def _ask_for_target() -> None:
         shown = state.field(f"forecast.staffing.{name}")
         st.number_input(label, least, 86_400.0, step=5.0, format="%g", **options, **shown)
 
-    columns = iter(st.columns(6, vertical_alignment="bottom"))
-    with next(columns):
-        percent(
-            "Service level, %",
-            "service_level",
-            1.0,
-            99.9,
-            help="Of all calls offered, those answered in time.",
-        )
-    with next(columns):
+    level, within, handling, shrinkage, occupancy, patience = st.columns(6, vertical_alignment="bottom")
+    with level:
+        meaning = "Of all calls offered, those answered in time."
+        percent("Service level, %", "service_level", 1.0, 99.9, help=meaning)
+    with within:
         seconds("Within, s", "answer_within", 0.0)
-    with next(columns):
-        seconds("Handling time, s", "aht", 1.0, value=None, placeholder="the data's" if known else "needed")
-    with next(columns):
-        percent(
-            "Shrinkage, %", "shrinkage", 0.0, 95.0, help="Of the rostered agents, those on breaks or away."
-        )
-    with next(columns):
+    with handling:
+        seconds("Handling time, s", "aht", 1.0, value=None, placeholder="from data" if known else "needed")
+    with shrinkage:
+        meaning = "Of the rostered agents, those on breaks or away."
+        percent("Shrinkage, %", "shrinkage", 0.0, 95.0, help=meaning)
+    with occupancy:
         percent("Occupancy cap, %", "max_occupancy", 10.0, 100.0)
-    with next(columns):
-        seconds(
-            "Patience, s",
-            "patience",
-            1.0,
-            value=None,
-            placeholder="endless",
-            help="How long callers wait, on average, before they hang up. With it, Erlang A is used.",
-        )
+    with patience:
+        meaning = "How long callers wait, on average, before they hang up. With it, Erlang A is used."
+        seconds("Patience, s", "patience", 1.0, value=None, placeholder="endless", help=meaning)
 
 
 def _show_roster(table: pd.DataFrame, queue: str) -> None:
-    st.subheader("Roster")
+    st.subheader("Check your roster")
     calls, roster = work.calls(), work.choices().roster
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.popover("From a file", icon=":material/upload:"):
@@ -106,9 +90,10 @@ def _show_roster(table: pd.DataFrame, queue: str) -> None:
         if roster:
             st.button("Clear", type="tertiary", on_click=work.choose, kwargs={"roster": ()})
         is_one = queue in calls.queues
-        st.caption(
-            "Or type or paste the agents rostered." if is_one else "Or choose a queue, and type its roster."
+        typing = (
+            "Or type or paste the agents rostered" if is_one else "Or choose a queue, and type its roster"
         )
+        st.caption(f"{typing}. The chart above then shows where it falls short.")
     if not is_one:
         return
     cells = table.assign(date=table["date"].astype(str), rostered=table.get("rostered", float("nan")))
@@ -122,7 +107,10 @@ def _show_roster(table: pd.DataFrame, queue: str) -> None:
             roster=(*kept, *(Shift(queue, date, interval, float(n)) for (interval, date), n in typed))
         )
 
-    columns = dict.fromkeys(shown, st.column_config.NumberColumn(min_value=0))
+    columns = {
+        day: st.column_config.NumberColumn(wording.day_name(date, year=False), min_value=0)
+        for day, date in zip(cells["date"], table["date"], strict=True)
+    }
     grid.edit(shown, "roster", take, column_config=columns)
 
 

@@ -67,26 +67,28 @@ def _show_rehearsal() -> None:
     )
     actual = calls.day_tables(apart=queue in calls.queues)[queue].iloc[-1]
     came = wording.calls_number(actual.iloc[len(today.so_far) :].sum())
-    told = f"This is a rehearsal of {wording.day_name(calls.days[last])}, when {came} more calls came."
-    reporting.notes([f"{told} Give today's counts to forecast today."])
-    _draw(today, actual, "Rehearsal", "rehearsal")
+    day, since = wording.day_name(calls.days[last]), today.forecast.index[0]
+    told = f"Until then, this is a rehearsal of {day}, when {came} calls came from {since} on."
+    reporting.notes([f"Paste today's counts to forecast the rest of today. {told}"])
+    _draw(today, actual, f"Forecast, from {since}", "rehearsal")
 
 
 def _draw(today: Today, actual: pd.Series, label: str, stem: str) -> None:
     reporting.total(label, today.total)
-    calls = today.usual.add(today.forecast["forecast"], fill_value=0).add(actual, fill_value=0)[
-        today.usual.index
-    ]
-    drawn = calls.index[(calls.cumsum() > 0) & (calls[::-1].cumsum()[::-1] > 0)]
-    forecast, actual, usual = (part[part.index.isin(drawn)] for part in (today.forecast, actual, today.usual))
-    chart(figures.day(forecast, actual, usual, "calls", "Four weeks' mean"), "today")
     proof = st.empty()
+    # The closed intervals at either end of the day are not drawn.
+    lines = pd.concat([today.usual, today.forecast["forecast"], actual], axis=1).reindex(today.usual.index)
+    has_calls = (lines > 0).any(axis=1)
+    drawn = lines.index[has_calls.cummax() & has_calls[::-1].cummax()[::-1]]
+    forecast, actual, usual = (part[part.index.isin(drawn)] for part in (today.forecast, actual, today.usual))
+    chart(figures.day(forecast, actual, usual, "Calls an interval", "Four weeks' mean"), "today")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         _choose_cut_off(str(today.forecast.index[0]))
         dated = stem if today.date is None else f"{stem}-{today.date:%Y-%m-%d}"
         downloads.csv(stem.capitalize(), today.table(), dated)
         with st.popover("Show the table", type="tertiary"):
             st.dataframe(today.table().round(1), hide_index=True, width=560)
+    # The back-test takes longest, so its place is filled last.
     proof.write(text.markdown(wording.against_four_weeks(work.tested_forecast(), work.queue(), REST_OF_DAY)))
 
 

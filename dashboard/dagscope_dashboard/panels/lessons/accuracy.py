@@ -3,11 +3,10 @@
 import streamlit as st
 
 from dagscope.data import MODELS
-from dagscope.teaching import DOMAIN_COUNTS, VOTERS, accuracy_by_domains
-from dagscope_dashboard import cache
+from dagscope.teaching import TRIAL_ROWS, accuracy_by_domains
 from dagscope_dashboard.figures.lessons import accuracy_curves
 from dagscope_dashboard.panels.chart import chart
-from dagscope_dashboard.panels.lessons import kept
+from dagscope_dashboard.panels.lessons import kept, trials
 
 LABELS = {
     "model1": "Everything",
@@ -31,17 +30,13 @@ def show() -> None:
         st.caption(MODELS[model])
         variables = st.slider("Variables", 3, 10, 5, **kept("variables"))
         graphs = st.slider(
-            "Random graphs", 3, 40, 8, help="More take longer, and shrink the error bars.", **kept("graphs")
+            "Random graphs", 3, 40, 6, help="More take longer, and shrink the error bars.", **kept("graphs")
         )
     with picture:
-        trials = cache.cached(
-            ("accuracy", model, variables, graphs),
-            lambda runner: accuracy_by_domains(model, variables, graphs, runner=runner),
-            "Learning simulated graphs",
-        )
-        chart(accuracy_curves(trials), "accuracy")
+        scores = trials(accuracy_by_domains, model, variables, graphs, activity="Learning simulated graphs")
+        chart(accuracy_curves(scores), "accuracy")
         st.caption(
-            f"{len(VOTERS) * len(DOMAIN_COUNTS) * graphs} fits, at each method's defaults, on 1,000 rows a "
-            "domain. Bars are standard errors. IB compares only the two most extreme domains for each "
-            "parameter, and MC counts changes; HSIC and PIC weigh every domain."
+            f"{len(scores)} fits on {TRIAL_ROWS} rows a domain, with no check by replication. Bars are "
+            "standard errors. IB compares only the two most extreme domains for each parameter, and MC "
+            "counts changes; HSIC and PIC weigh every domain."
         )

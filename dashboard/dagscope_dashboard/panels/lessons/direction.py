@@ -6,12 +6,11 @@ import streamlit as st
 from dagscope.inference import compare_directions
 from dagscope.methods import METHODS
 from dagscope.teaching import PARAMETERS, TwoVariables, repeated_votes
-from dagscope_dashboard import cache
 from dagscope_dashboard.figures.directions import both_directions, explanation
 from dagscope_dashboard.figures.lesson_points import raw_points
 from dagscope_dashboard.figures.lessons import tallies
 from dagscope_dashboard.panels.chart import chart
-from dagscope_dashboard.panels.lessons import kept
+from dagscope_dashboard.panels.lessons import kept, trials
 
 DRAWS = 20
 VERDICTS = {"forward": "X → Y", "backward": "Y → X", "neither": "Cannot tell"}
@@ -19,11 +18,12 @@ VERDICTS = {"forward": "X → Y", "backward": "Y → X", "neither": "Cannot tell
 
 def show() -> None:
     st.markdown(
-        "Here X causes Y: **Y = weight × X + noise**. In one domain, Y → X would fit exactly as well. "
-        "Across domains it does not, because nature changes a cause and its effect's mechanism independently."
+        "X causes Y: **Y = weight × X + noise**. Both are recorded in several **domains**, such as people or "
+        "days. In any one of them, Y → X fits just as well. Across them it does not, because nature changes "
+        "a cause, and how its effect responds, independently."
     )
     controls, picture = st.columns([2, 5], gap="medium")
-    with controls:
+    with controls, st.container(key="lesson-controls"):
         model = _choose_model()
         if st.button("Draw new data", icon=":material/casino:"):
             st.session_state["draw"] = st.session_state.get("draw", 0) + DRAWS
@@ -31,27 +31,23 @@ def show() -> None:
     dataset = model.draw(seed)
     pair = compare_directions(dataset, "X", "Y")
     with picture:
-        with st.container(horizontal=True, gap="large"):
-            for method, verdict in _votes(model, seed, 1).iloc[0].items():
-                label, summary = f"{METHODS[method].label} votes", METHODS[method].summary
-                st.metric(label, VERDICTS[verdict], help=summary, width="content")
         st.markdown("**1. The data.** Each point is a row. No single cloud says which variable is the cause.")
-        chart(raw_points(dataset), "raw points")
+        chart(raw_points(dataset, height=170), "raw points")
         st.markdown(f"**2. Each domain as one point.** {explanation(pair)}")
-        chart(both_directions(pair, height=440), "both directions")
+        chart(both_directions(pair, height=400), "both directions")
         if remark := _remark(model):
             st.info(remark, icon=":material/lightbulb:")
-    # Last, since it takes as long as twenty of the rest.
-    with controls:
+        st.markdown(f"**3. What four methods make of it**, in this draw of the data and over {DRAWS} draws.")
+        with st.container(horizontal=True, gap="large"):
+            for method, verdict in _votes(model, seed, 1).iloc[0].items():
+                label, summary = METHODS[method].label, METHODS[method].summary
+                st.metric(label, VERDICTS[verdict], help=summary, width="content")
         votes = _votes(model, seed, DRAWS).rename(columns=lambda method: METHODS[method].label)
-        chart(tallies(votes), "tallies")
+        chart(tallies(votes, height=210), "tallies")
 
 
 def _votes(model: TwoVariables, seed: int, draws: int) -> pd.DataFrame:
-    seeds = range(seed, seed + draws)
-    return cache.cached(
-        ("votes", model, seeds), lambda runner: repeated_votes(model, seeds, runner), "Voting"
-    )
+    return trials(repeated_votes, model, range(seed, seed + draws), activity="Voting")
 
 
 def _choose_model() -> TwoVariables:
@@ -83,7 +79,7 @@ def _remark(model: TwoVariables) -> str:
     if len(model.varying) == 1:
         return (
             f"In truth only {PARAMETERS[model.varying[0]]} changes. Read the wrong way, that one change "
-            "moves several parameters in step. The diamonds are the two domains that IB compares."
+            "moves several parameters in step. ◆ marks where the supposed cause varies least and most."
         )
     if model.varying:
         return "Several changes at once hide one another. See whether more domains or larger changes help."

@@ -3,11 +3,10 @@
 import streamlit as st
 
 from dagscope.teaching import FLAWS, Flawed, judgements
-from dagscope_dashboard import cache
 from dagscope_dashboard.figures.lesson_points import raw_points
 from dagscope_dashboard.figures.lessons import tallies
 from dagscope_dashboard.panels.chart import chart
-from dagscope_dashboard.panels.lessons import kept
+from dagscope_dashboard.panels.lessons import kept, trials
 
 DRAWS = 10
 STORIES = {
@@ -51,11 +50,13 @@ def show() -> None:
     model = Flawed(flaw)
     points, outcome = st.columns(2, gap="large")
     with points:
-        st.markdown("**Four of the domains**")
-        chart(raw_points(model.draw(0)), "flawed points")
+        st.markdown("**The data**, in four of its domains")
+        chart(raw_points(model.draw(0), height=240), "flawed points")
     with outcome:
         st.markdown("**The arrows that are drawn**")
-        votes = cache.cached(
-            ("flaw", flaw), lambda runner: judgements(model, range(DRAWS), runner), "Learning"
-        )
-        chart(tallies(votes), "flawed tallies")
+        votes = trials(judgements, model, range(DRAWS), activity="Learning")
+        chart(tallies(votes, height=240), "flawed tallies")
+    st.caption(
+        "LiNGAM reads direction from noise that is not normal, and always answers. Replicated, it keeps its "
+        "arrow only if halves of the data agree. PIC, dagscope's default, also weighs how the domains differ."
+    )

@@ -26,8 +26,8 @@ def show() -> None:
 def _show_example() -> None:
     st.markdown(
         "An inverse covariance matrix factors as **Σ⁻¹ = LᵀL**, and each entry of L below the diagonal is "
-        "an arrow from its column to its row. CSCS charges λ for the size of those entries. At λ = 0 this "
-        "is the example of Khare and Rahman's slides. Raise λ, and arrows become exactly zero, weakest first."
+        "an arrow from its column to its row. The method CSCS charges λ for the size of those entries. "
+        "**Raise λ**, and arrows become exactly zero, weakest first."
     )
     lam = st.slider("The penalty λ", 0.0, 0.16, 0.0, 0.005, format="%.3f", **kept("lambda"))
     factor = cache.cached(("slides", lam), lambda _: slides_factor(lam), "Fitting the example")
@@ -38,17 +38,18 @@ def _show_example() -> None:
     )
     matrix, root, graph = st.columns(3, gap="large")
     with matrix:
-        st.markdown("**Σ⁻¹**")
+        st.markdown("**Σ⁻¹**, the inverse covariance")
         st.html(numbers(factor.T @ factor, names))
     with root:
-        st.markdown("**L**")
+        st.markdown("**L**, its Cholesky factor")
         st.html(numbers(factor, names))
     with graph:
         st.markdown(f"**The graph**: {len(edges)} of 6 arrows")
         graph_view.show(network.drawing(edges, PLACES, legend=()), key="lesson graph", height=250)
     st.caption(
         "An arrow's weight is −L[row, column] / L[row, row], so these positive entries are negative weights. "
-        "As on the Graph page, orange is a negative weight and blue a positive one."
+        "As on the Graph page, orange is a negative weight and blue a positive one. The example is "
+        "from Khare and Rahman's slides."
     )
 
 

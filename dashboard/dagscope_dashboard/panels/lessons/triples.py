@@ -21,13 +21,13 @@ def show() -> None:
     weight = left.slider("Each arrow's weight", 0.2, 1.5, 0.9, 0.1, format="%.1f", **kept("triple weight"))
     rows = middle.select_slider("Rows a domain", (100, 200, 500, 1000), 500, **kept("triple rows"))
     changing = right.toggle("Domains differ in noise", **kept("triple changes"))
+    st.caption(
+        "The method PC uses independence alone, and PIC the changes too. A line without a head is an edge "
+        "whose direction is unknown. The points are one of 20 domains, and r is their correlation."
+    )
     for shape, column in zip(TRIPLES, st.columns(3, border=True), strict=True):
         with column:
             _show_one(shape, weight, rows, changing)
-    st.caption(
-        "The points are one of 20 simulated domains, and r is their correlation. PC uses independence alone, "
-        "and PIC the changes too. A line without a head is an edge whose direction the method cannot tell."
-    )
 
 
 def _show_one(shape: str, weight: float, rows: int, changing: bool) -> None:
@@ -50,5 +50,8 @@ def _written(edges: pd.DataFrame) -> str:
             return "←" if kinds[right, left] == Kind.DIRECTED else MARKS[kinds[right, left]]
         return ""
 
-    line = f"X {mark('X', 'Y') or ','} Y {mark('Y', 'Z') or ','} Z".replace(" ,", ",")
+    def link(left: str, right: str) -> str:
+        return f" {mark(left, right)} " if mark(left, right) else ", "
+
+    line = f"X{link('X', 'Y')}Y{link('Y', 'Z')}Z"
     return f"{line}, and X {mark('X', 'Z')} Z" if mark("X", "Z") else line
