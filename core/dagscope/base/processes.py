@@ -87,6 +87,11 @@ class Pool:
                 self._warm_until, self._forgone = time.monotonic() + IDLE_SECONDS, 0.0
 
 
+_pools: dict[int, Pool] = {}
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pools.clear)
+
+
 def pool_of(count: int) -> Pool:
     """The one pool of this size, which all threads share."""
     if count not in _pools:
@@ -153,8 +158,3 @@ def _collect(file: Path) -> list[Any]:
     outcomes = _load(file, mapped=False)
     file.unlink()
     return outcomes
-
-
-_pools: dict[int, Pool] = {}
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_pools.clear)

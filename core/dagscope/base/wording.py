@@ -8,7 +8,7 @@ def listing(names: Iterable[object], most: int = 6) -> str:
     quoted = [f"“{name}”" for name in names]
     if len(quoted) > most:
         quoted[most - 1 :] = [f"{len(quoted) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
+    return f"{', '.join(quoted[:-1])} and {quoted[-1]}" if len(quoted) > 1 else "".join(quoted)
 
 
 def counted(number: int, noun: str) -> str:

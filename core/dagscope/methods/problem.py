@@ -13,7 +13,7 @@ from dagscope.data.dataset import Dataset
 from dagscope.graph.edges import edge_table
 from dagscope.methods.catalogue import METHODS
 from dagscope.methods.constraints import Constraints
-from dagscope.methods.invariance.ordering import require_within_limits
+from dagscope.methods.invariance.limits import require_within_limits
 from dagscope.methods.settings import Settings
 from dagscope.stats.regressions import Moments
 
@@ -33,7 +33,7 @@ class Problem:
 
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings) -> "Problem":
-        require_within_limits(settings, len(dataset.variables), len(dataset.domains))
+        require_within_limits(settings, dataset)
         require_full_rank(dataset, METHODS[settings.method].label)
         moments = Moments.of(dataset)
         columns = np.array(moments.starting_order(dataset.variables))

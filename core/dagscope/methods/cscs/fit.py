@@ -156,7 +156,7 @@ class OrderedFit(Fit):
             if i >= j:
                 raise InputError(
                     f"The edge {source} → {target} is required, but {source} does not come before {target}. "
-                    "Reorder the variables, or put the two in tiers."
+                    f"Reorder the {self._dataset.nouns.variable.many}, or put the two in tiers."
                 )
         if allowed is not None:
             forbidden = np.vstack(

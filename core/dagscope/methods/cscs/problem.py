@@ -10,7 +10,7 @@ from dagscope.base.errors import InputError
 from dagscope.base.lanes import padded_zeros
 from dagscope.data.checks import is_constant
 from dagscope.methods.cscs.coarse import NO_COPY, Coarse, coarsened
-from dagscope.methods.cscs.state import FORBIDDEN, FREE, REQUIRED
+from dagscope.methods.cscs.state import CSCS, FORBIDDEN, FREE, REQUIRED, SPARSE_CHOLESKY, SPARSE_DAG
 
 ESTIMATORS = ("cscs", "sparse-cholesky", "sparse-dag")
 #: The correlation matrix is kept if it is small (72 MB), or else no more than a few times the data's size and
@@ -94,7 +94,8 @@ class Problem:
 
     def row_factors(self) -> Floats:
         """What multiplies λ in each row, since the rivals' objectives depend on the effect's units."""
-        return self.weights ** (0, -1, 1)[self.estimator]
+        powers = {CSCS: 0, SPARSE_CHOLESKY: -1, SPARSE_DAG: 1}
+        return self.weights ** powers[self.estimator]
 
     def lambda_max(self) -> float:
         """The λ from which no edge is drawn. Required edges are left out of account."""

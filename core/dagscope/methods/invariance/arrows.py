@@ -6,6 +6,7 @@ import numpy as np
 
 from dagscope.base.arrays import Bools
 from dagscope.data.dataset import positions
+from dagscope.data.nouns import Nouns
 from dagscope.graph.edges import arrows_where, with_kinds
 from dagscope.graph.result import Result
 from dagscope.methods.catalogue import METHODS
@@ -40,7 +41,7 @@ class Arrows:
             ],
             dtype=bool,
         )
-        notes = (*self._notes(int((~directed).sum())), *result.notes)
+        notes = (*self._notes(int((~directed).sum()), result.dataset.nouns), *result.notes)
         return replace(result, edges=with_kinds(result.edges, arrows_where(directed)), notes=notes)
 
     def _tied(self, source: int, target: int, parents: list[set[int]]) -> bool:
@@ -54,21 +55,22 @@ class Arrows:
             *pair_scores(forward, backward, self.settings.method, self.settings.boundaries == "second")
         )
 
-    def _notes(self, undirected: int) -> list[str]:
+    def _notes(self, undirected: int, nouns: Nouns) -> list[str]:
         label, domains = METHODS[self.settings.method].label, len(self.moments.rows)
+        many = nouns.domain.many
         if self.changing.any():
             edges = "One edge has" if undirected == 1 else f"{undirected:,} edges have"
-            reason = f"the two variables do not change across domains, or {label} scores both ways alike"
-            return [f"{edges} no arrow: {reason}."] if undirected else []
+            unchanging = f"the two {nouns.variable.many} do not change across {many}"
+            return (
+                [f"{edges} no arrow: {unchanging}, or {label} scores both ways alike."] if undirected else []
+            )
         if domains == 1:
-            reason = "there is only one domain"
+            reason = f"there is only one {nouns.domain.one}"
         elif self.settings.method == "hsic" and domains == 2:
-            reason = "two domains give every order the same score"
+            reason = f"two {many} give every order the same score"
         else:
-            reason = "these domains do not differ by more than chance"
-        note = (
-            f"{label} cannot tell direction here: it reads direction from how domains differ, and {reason}."
-        )
+            reason = f"these {many} do not differ by more than chance"
+        note = f"{label} cannot tell direction here: it reads direction from how {many} differ, and {reason}."
         if self.settings.start == "none":
             return [
                 f"{note} The order is arbitrary, which can add edges; starting from PC or GES avoids that."

@@ -5,53 +5,12 @@ from functools import partial
 import numpy as np
 
 from dagscope.base.arrays import Bools
-from dagscope.base.errors import InputError
 from dagscope.base.parallel import Runner
-from dagscope.methods.catalogue import METHODS
 from dagscope.methods.constraints import closure, first_order
 from dagscope.methods.invariance import exhaustive, greedy, hsic, hsic_rough, ib
+from dagscope.methods.invariance.limits import require_searchable
 from dagscope.methods.settings import Settings
 from dagscope.stats.regressions import Moments
-
-#: The time of IB, MC, HSIC and the baselines grows with at least the fourth power of the variables.
-MAX_VARIABLES = 200
-MAX_EXHAUSTIVE = 8
-#: MC and HSIC hold a number for each pair of domains, and exhaustive search one for each module too.
-MAX_PAIRED_DOMAINS = 3000
-MAX_EXHAUSTIVE_CELLS = 50_000_000
-
-
-def require_within_limits(settings: Settings, variables: int, domains: int) -> None:
-    """Refuse a problem that is too large, before any work. After a start, its parts are checked later."""
-    label = METHODS[settings.method].label
-    if variables > MAX_VARIABLES:
-        raise InputError(
-            f"{label} takes up to {MAX_VARIABLES} variables, and the data has {variables:,}. "
-            "Choose fewer variables, or use PIC or CSCS."
-        )
-    if settings.method in ("mc", "hsic") and domains > MAX_PAIRED_DOMAINS:
-        raise InputError(
-            f"{label} compares every pair of domains, so it takes up to {MAX_PAIRED_DOMAINS:,} of them, and "
-            f"the data has {domains:,}. Choose fewer domains, or use PIC or IB."
-        )
-    if settings.start == "none":
-        _require_searchable(settings, variables, domains)
-
-
-def _require_searchable(settings: Settings, variables: int, domains: int) -> None:
-    if settings.search != "exhaustive":
-        return
-    if variables > MAX_EXHAUSTIVE:
-        raise InputError(
-            f"Exhaustive search orders up to {MAX_EXHAUSTIVE} variables, and here there are {variables} to "
-            "order. Use the greedy search, or choose fewer variables."
-        )
-    most = int((MAX_EXHAUSTIVE_CELLS / (variables * 2 ** (variables - 1))) ** 0.5)
-    if settings.method != "ib" and domains > most:
-        raise InputError(
-            f"Exhaustive search of {variables} variables takes up to {most:,} domains, and the data has "
-            f"{domains:,}. Use the greedy search."
-        )
 
 
 def find_order(
@@ -69,7 +28,7 @@ def find_order(
     together = reached & reached.T
     leaders = first_order(np.unique(together.argmax(axis=1)).tolist(), reached & ~together)
     components = [np.flatnonzero(together[leader]).tolist() for leader in leaders]
-    _require_searchable(settings, max(map(len, components)), len(moments.rows))
+    require_searchable(settings, max(map(len, components)), len(moments.rows))
     order: list[int] = []
     for members in components:
         members = first_order(members, before)
