@@ -11,9 +11,6 @@ from .history import bytes_held as bytes_held
 from .learning import learn as learn
 from .leaving_out import keeping_out as keeping_out
 from .leaving_out import unread as unread
-from .nouns import Noun as Noun
-from .nouns import Nouns as Nouns
-from .nouns import nouns_of as nouns_of
 from .origin import Origin as Origin
 from .origin import Upload as Upload
 from .rereading import inheriting_pins as inheriting_pins

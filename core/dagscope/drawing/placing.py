@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from dagscope.base.arrays import Floats, Ints
-from dagscope.data.dataset import positions
 from dagscope.drawing.clustering import clustered
 from dagscope.drawing.untangling import NODE_HEIGHT, NODE_WIDTH, SLOT, untangle
+from dagscope.graph.edges import edge_ends
 from dagscope.graph.result import Result
 from dagscope.methods.catalogue import METHODS
 
@@ -38,8 +38,7 @@ def layout(result: Result) -> Positions:
 
 def arrange(order: Sequence[str], edges: pd.DataFrame, in_order: bool = True) -> Positions:
     """Lay out any ``source, target`` table, most important rows first. Edges against ``order`` run back."""
-    ends = np.array([positions(edges[end].tolist(), order) for end in ("source", "target")], dtype=np.int64)
-    pairs = np.sort(ends.T, axis=1)
+    pairs = np.sort(np.column_stack(edge_ends(edges, order)), axis=1)
     pairs = pairs[np.sort(np.unique(pairs @ [len(order), 1], return_index=True)[1])]
     pairs = pairs[pairs[:, 0] != pairs[:, 1]]
     joined, pairs = np.unique(pairs, return_inverse=True)
@@ -64,9 +63,7 @@ def arrange(order: Sequence[str], edges: pd.DataFrame, in_order: bool = True) ->
 def arrange_cyclic(variables: Sequence[str], edges: pd.DataFrame) -> Positions:
     """As ``arrange``, for a small graph with no order: a row runs back only if earlier ones force it to."""
     reaches = np.eye(len(variables), dtype=bool)
-    for source, target in zip(
-        *(positions(edges[end], variables) for end in ("source", "target")), strict=True
-    ):
+    for source, target in zip(*edge_ends(edges, variables), strict=True):
         if not reaches[target, source]:
             reaches |= np.outer(reaches[:, source], reaches[target])
     # A variable has more ancestors than any of its ancestors has.

@@ -44,9 +44,8 @@ def against_four_weeks(forecast: Forecast, queue: str, horizon: str) -> str:
         verdict = " That lead could be chance."
     return (
         f"{horizon_name(forecast, horizon)}: over the last {counted(len(days), 'open day')} the intervals "
-        f"were off by {own:.1%} (WAPE), with a bias of {days['bias'].mean():+z,.0f} calls a day. "
-        f"The mean of the last four same weekdays{scaled}: {theirs:.1%} and "
-        f"{days['four_weeks_bias'].mean():+z,.0f}.{verdict}"
+        f"were off by {own:.1%} (WAPE), against {theirs:.1%} for the mean of the last four same "
+        f"weekdays{scaled}.{verdict}"
     )
 
 

@@ -22,6 +22,7 @@ _BACKWARDS = {Kind.DIRECTED: "←", Kind.CIRCLE_ARROW: "←∘"}
 _LOOP = "⇄"
 
 Graph: TypeAlias = Result | pd.DataFrame
+_Kinds: TypeAlias = dict[EdgeKey, Kind]
 
 
 @dataclass(frozen=True)
@@ -59,9 +60,10 @@ def compare(found: Graph, reference: Graph) -> Comparison:
         Each a result, a list of pairs, or a table of ``source``, ``target`` and perhaps ``directed``,
         ``kind`` and ``lag``. Loops are fine. Edges match only at the same lag.
     """
-    ours, theirs = arrows(found), arrows(reference)
+    graphs = _kinds(found), _kinds(reference)
+    ours, theirs = map(_arrows, graphs)
     agreed = sum(min(share, theirs.get(edge, 0.0)) for edge, share in ours.items())
-    pairs = differences(found, reference)
+    pairs = _differences(graphs)
     in_ours, in_theirs = pairs["first"] != "", pairs["second"] != ""
     return Comparison(
         edges=_accuracy(int((in_ours & in_theirs).sum()), int(in_ours.sum()), int(in_theirs.sum())),
@@ -76,7 +78,10 @@ def differences(first: Graph, second: Graph) -> pd.DataFrame:
     ``first`` and ``second`` hold how each joins it: a mark such as →, ←, — or ⇄ (both ways), or nothing.
     ``found_by`` is ``both``, ``both, directed differently``, ``first`` or ``second``.
     """
-    graphs = _kinds(first), _kinds(second)
+    return _differences((_kinds(first), _kinds(second)))
+
+
+def _differences(graphs: tuple[_Kinds, _Kinds]) -> pd.DataFrame:
     pairs: dict[EdgeKey, EdgeKey] = {}
     for edge in (*graphs[0], *graphs[1]):
         pairs.setdefault(edge.pair(), edge)
@@ -98,15 +103,19 @@ def within(edges: pd.DataFrame, variables: Collection[str]) -> pd.DataFrame:
 
 def arrows(graph: Graph) -> dict[EdgeKey, float]:
     """1 for each directed edge, and ½ each way for each undirected one."""
+    return _arrows(_kinds(graph))
+
+
+def _arrows(graph: _Kinds) -> dict[EdgeKey, float]:
     shares: dict[EdgeKey, float] = {}
-    for edge, kind in _kinds(graph).items():
+    for edge, kind in graph.items():
         for way, share in zip((edge, edge.reversed()), _SHARES[kind], strict=True):
             if share:
                 shares[way] = share
     return shares
 
 
-def _kinds(graph: Graph) -> dict[EdgeKey, Kind]:
+def _kinds(graph: Graph) -> _Kinds:
     edges = graph.edges if isinstance(graph, Result) else graph
     if isinstance(edges, list | set) and all(isinstance(edge, tuple) and len(edge) == 2 for edge in edges):
         edges = pd.DataFrame(list(edges), columns=["source", "target"])
@@ -118,7 +127,7 @@ def _kinds(graph: Graph) -> dict[EdgeKey, Kind]:
     return dict(zip(edge_keys(edges), map(Kind, edges["kind"].tolist()), strict=True))
 
 
-def _mark(graph: dict[EdgeKey, Kind], edge: EdgeKey) -> str:
+def _mark(graph: _Kinds, edge: EdgeKey) -> str:
     forward, backward = graph.get(edge), None if edge.lag else graph.get(edge.reversed())
     if forward == backward == Kind.DIRECTED:
         return _LOOP

@@ -8,7 +8,7 @@ import pandas as pd
 from dagscope.base.arrays import Floats
 from dagscope.base.errors import InputError
 from dagscope.data.dataset import positions
-from dagscope.graph.edges import edge_table
+from dagscope.graph.edges import edge_ends, edge_table
 from dagscope.graph.result import Result
 from dagscope.inference.association import FALSE_DISCOVERY_RATE, domain_weights, tests_under
 from dagscope.inference.design import design
@@ -57,7 +57,7 @@ def _by_own_errors(result: Result, estimates: Floats, errors: Floats) -> pd.Data
 
 
 def _as_edges(result: Result, estimates: Floats, errors: Floats, p_values: Floats) -> pd.DataFrame:
-    sources, targets = (positions(result.edges[end], result.variables) for end in ("source", "target"))
+    sources, targets = edge_ends(result.edges, result.variables)
     details = {
         "standard_error": errors,
         "p_value": p_values,

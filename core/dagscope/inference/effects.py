@@ -13,7 +13,7 @@ from scipy.sparse.linalg import splu
 
 from dagscope.base.arrays import Bools, Floats, Ints
 from dagscope.data.dataset import positions
-from dagscope.graph.edges import Kind
+from dagscope.graph.edges import Kind, edge_ends
 from dagscope.graph.result import Result
 from dagscope.stats.least_squares import least_squares
 
@@ -71,7 +71,7 @@ class _Graph:
 
         def matrix(*kinds: Kind, column: str | None = None) -> csr_array:
             rows = edges[edges["kind"].isin(kinds)]
-            ends = [positions(rows[end].tolist(), result.variables) for end in ("source", "target")]
+            ends = edge_ends(rows, result.variables)
             values = rows[column].to_numpy() if column else np.ones(len(rows))
             return csr_array((values, ends), shape=(self.width, self.width))
 

@@ -16,7 +16,7 @@ from dagscope.data.transforms import TRANSFORMS
 from dagscope.drawing.placing import Positions, layout
 from dagscope.graph.knowledge import Knowledge
 from dagscope.graph.result import Result
-from dagscope.graph.stability import UNITS, Stability
+from dagscope.graph.stability import Stability
 from dagscope.inference.association import Association
 from dagscope.methods.catalogue import METHODS
 from dagscope.methods.options import OPTIONS
@@ -173,8 +173,11 @@ class Publication:
         return f"{self.result.lam:.6g}, {chooser}"
 
     def _resampling_fact(self) -> str:
-        found = self.resampling
-        return f"{found.resamples:,} resamples of {UNITS[found.unit]}" if found and found.resamples else ""
+        found, nouns = self.resampling, self.analysis.data.nouns
+        if not (found and found.resamples):
+            return ""
+        halved = f"the {nouns.row.many}, in blocks" if found.unit == "rows" else f"the {nouns.domain.many}"
+        return f"{found.resamples:,} resamples of half of {halved}"
 
     def _view_facts(self) -> dict[str, str]:
         if self.shown.groups is None:
