@@ -64,6 +64,15 @@ def test_compare_with_a_reference_a_pin_and_another_method(tab, truth):
     )
 
 
+def test_compare_opens_on_a_rival_that_accepts_the_data(tab, tmp_path):
+    blocks = dagscope.simulate(variables=4, domains=4, rows=200, seed=1).dataset.blocks
+    frames = [pd.DataFrame(block, columns=list("abcd")).assign(site=e) for e, block in enumerate(blocks)]
+    pd.concat(frames)[:-197].to_csv(tmp_path / "short.csv", index=False)
+    tab.upload(tmp_path / "short.csv").go("Compare")
+    expect(tab.page.get_by_role("combobox", name="Other method")).to_have_value("CSCS")
+    assert "The two graphs" in tab.text() and "too few rows" in tab.choose("Other method", "MC").text()
+
+
 def test_knowledge_changes_the_graph_and_a_contradiction_changes_nothing(tab, truth):
     cause, effect = truth.iloc[0]
     tab.go("Graph").click("Knowledge", "tab").choose("Cause", effect).choose("Effect", cause).click("Require")

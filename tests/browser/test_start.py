@@ -22,4 +22,6 @@ def test_dropped_data_leads_to_its_result_or_to_why_there_is_none(tab, write):
     drop(tab, write("just words", "notes.txt"))
     assert heading(tab) == "Data" and "is as it was" in tab.text()
     assert heading(tab.go("Start").click("p1.csv and 2 more files")) == "Graph"
-    assert heading(tab.go("Start").click("Open the lessons")) == "Learn" and "Undo" not in tab.text()
+    tab.go("Start").page.set_viewport_size({"width": 1024, "height": 900})
+    assert tab.settle().page.get_by_test_id("stMain").bounding_box()["x"] < 10, "The sidebar left a gap"
+    assert heading(tab.click("Open the lessons")) == "Learn" and "Undo" not in tab.text()

@@ -137,5 +137,8 @@ def _open_intervals(table: pd.DataFrame) -> tuple[list[str], dict[str, object]]:
         f"{day}, {text.plotly(interval)}" for day, interval in zip(days, table["interval"], strict=True)
     ]
     firsts = np.flatnonzero(~table["date"].duplicated())
+    lengths = np.diff(firsts, append=len(table))
+    if lengths[0] < lengths.max() / 2:  # What is left of today has no room for its name.
+        firsts = firsts[1:]
     ticks = {"tickvals": [places[at] for at in firsts], "ticktext": [days[at] for at in firsts]}
     return places, {"type": "category", "showgrid": True, "ticklabelposition": "outside right", **ticks}

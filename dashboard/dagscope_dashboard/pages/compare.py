@@ -22,10 +22,14 @@ OVERLAID, APART = "In one picture", "Side by side"
 def summary(table: pd.DataFrame, rival: rivals.Rival) -> str:
     counts = table["found_by"].value_counts().reindex(list(comparison.COLOURS), fill_value=0)
     alike, unlike, own, others = counts
-    return (
-        f"The two graphs share {text.counted(alike + unlike, 'edge')}, {alike:,} of them drawn the same way. "
-        f"This graph has {own:,} more, and {rival.name} has {others:,} more."
-    )
+    if not unlike + own + others:
+        return "The two graphs are the same."
+    shared = f"The two graphs share {text.counted(alike + unlike, 'edge')}"
+    sentences = [f"{shared}, and differ in the direction of {unlike:,}." if unlike else f"{shared}."]
+    for name, count in (("this graph", own), (rival.name, others)):
+        if count:
+            sentences.append(f"Only {name} has {text.counted(count, 'other edge')}.")
+    return " ".join(sentences)
 
 
 def show_scores(edges: pd.DataFrame, rival: rivals.Rival) -> None:

@@ -23,7 +23,7 @@ def show_pointer() -> None:
         "A domain is one person, day or condition. This data has only one domain, so there is nothing to "
         "compare. On the Data page, name the column that tells them apart, upload one file for each, or cut "
         "a long recording into windows.",
-        offer="Open an example with 84 domains",
+        offer="Open an example with 84 days",
         example="simulated-hippocampus",
     )
 

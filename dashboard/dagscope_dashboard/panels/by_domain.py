@@ -5,8 +5,8 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from dagscope.data import Noun, Nouns, positions, varying_facts
-from dagscope.graph import EdgeKey, Result, edge_label
+from dagscope.data import Noun, Nouns, varying_facts
+from dagscope.graph import EdgeKey, Result, edge_ends, edge_label
 from dagscope.inference import PARTS, Changes, mechanism_changes
 from dagscope_dashboard import cache, state, text
 from dagscope_dashboard.figures.by_domain import domain_heat_map, weight_by_domain, weights_of
@@ -69,9 +69,7 @@ def _show_weights(result: Result, edge: dict | None, noun: Noun) -> None:
     chart(coloured(weight_by_domain(own, highlighted), colour_column()), key, **domain_choice.selecting(key))
 
     edges = result.edges.head(MOST_ROWS)
-    causes, effects = (
-        dataset.pooled_deviation[positions(edges[end], dataset.variables)] for end in ("source", "target")
-    )
+    causes, effects = (dataset.pooled_deviation[ends] for ends in edge_ends(edges, dataset.variables))
     weights = result.parameters.weights["weight"].to_numpy().reshape(len(result.edges), -1)
     values = weights[: len(edges)] * (causes / effects)[:, None]
     which = (

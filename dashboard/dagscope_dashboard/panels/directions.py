@@ -5,12 +5,11 @@ import streamlit as st
 
 from dagscope.graph import Result
 from dagscope.inference import Pair, compare_directions, other_causes
-from dagscope.methods import METHODS
+from dagscope.methods import FEWEST_ROWS, METHODS
 from dagscope_dashboard import cache, state, text
 from dagscope_dashboard.figures.directions import both_directions, explanation
 from dagscope_dashboard.panels.chart import chart
 
-_FEWEST_ROWS = 6
 _MEANINGS = {
     "ib": "Gap between the two diamonds; smaller wins",
     "mc": "Pairs of points needing fewest changes; larger wins",
@@ -22,7 +21,7 @@ def pair_of(result: Result, source: str, target: str, adjusted: bool = True) -> 
     """The edge read both ways; if ``adjusted``, with the other causes of both ends held fixed."""
     dataset = result.held_fixed if adjusted else result.dataset
     # One stub of a domain must not take the others' plots away.
-    long = [name for name, size in zip(dataset.domains, dataset.sizes, strict=True) if size >= _FEWEST_ROWS]
+    long = [name for name, size in zip(dataset.domains, dataset.sizes, strict=True) if size >= FEWEST_ROWS]
     if 1 < len(long) < len(dataset.domains):
         dataset = dataset.select(domains=long)
     # Short domains can spare rows for the strongest causes only.

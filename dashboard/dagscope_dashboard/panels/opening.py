@@ -25,8 +25,8 @@ def show_uploader(label: str, after: Callable[[], object] | None = None) -> None
         accept_multiple_files=True,
         key=key,
         on_change=take,
-        help="CSV and other delimited text (gzipped too), Excel, Parquet, NumPy, MATLAB, or a zip of them; "
-        f"or a saved analysis. Up to {MAX_BYTES / 1e9:g} GB in all.",
+        help="CSV and other delimited text (gzipped too), Excel, Parquet, Stata, NumPy, MATLAB, or a zip of "
+        f"them; or a saved analysis. Up to {MAX_BYTES / 1e9:g} GB in all.",
     )
 
 
@@ -53,26 +53,19 @@ def credit(example: Example) -> str:
 
 def show_examples(label: str, after: Callable[[], object] | None = None) -> None:
     """A button that opens the list of examples."""
+    if st.button(label, icon=":material/folder_open:"):
+        _list_examples(after)
 
-    def take(key: str) -> None:
-        st.session_state.examples = False
-        loading.open_example(key)
-        if after:
-            after()
 
-    menu = st.popover(label, icon=":material/folder_open:", key="examples", on_change="rerun")
-    if not menu.open:
-        return
-    with menu, st.container(width=660, gap="xsmall"):
-        st.caption("Real data is downloaded from its publisher once, when you first open it.")
-        for key, example in EXAMPLES.items():
-            with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-                st.button(
-                    example.title,
-                    key=f"example {key}",
-                    icon=None if example.simulated else ":material/cloud_download:",
-                    width=190,
-                    on_click=take,
-                    args=(key,),
-                )
-                st.caption(credit(example))
+@st.dialog("Examples", width="medium")
+def _list_examples(after: Callable[[], object] | None) -> None:
+    st.caption("Real data is downloaded from its publisher once, when you first open it.")
+    for key, example in EXAMPLES.items():
+        with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+            icon = None if example.simulated else ":material/cloud_download:"
+            if st.button(example.title, key=f"example {key}", icon=icon, width=190):
+                loading.open_example(key)
+                if after:
+                    after()
+                st.rerun()
+            st.caption(credit(example))

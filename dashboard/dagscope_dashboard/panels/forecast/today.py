@@ -32,7 +32,7 @@ PASTED, REFUSAL = "forecast pasted", "forecast paste refusal"
 
 
 def show() -> None:
-    left, right = st.columns([7, 3], gap="medium")
+    left, right = st.columns([2, 1], gap="medium")
     with right:
         _ask_for_counts()
         with explained("today's counts"):
@@ -189,5 +189,5 @@ def _show_counts() -> None:
         counts = tuple(Count(name, interval, float(count)) for (interval, name), count in cells.items())
         work.choose(today=counts, today_date=date, forecast_from=None)
 
-    columns = dict.fromkeys(names, st.column_config.NumberColumn(min_value=0, format="localized"))
+    columns = dict.fromkeys(names, st.column_config.NumberColumn(min_value=0, format="localized", width=80))
     grid.edit(table[names], "today's counts", take, column_config=columns, height=340)
