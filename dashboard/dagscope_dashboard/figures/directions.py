@@ -127,7 +127,7 @@ def _log_axis(values: np.ndarray) -> dict:
     if high < NARROWEST_AXIS * low:
         # With a margin for the markers at the ends.
         middle, reach = np.log10(low * high) / 2, 0.6 * np.log10(NARROWEST_AXIS)
-        return axis | {"range": [middle - reach, middle + reach], "nticks": 5, "minorloglabels": "complete"}
+        return axis | {"range": [middle - reach, middle + reach], "nticks": 3, "minorloglabels": "complete"}
     steps = (1, 2, 5) if high < 200 * low else (1,)
     powers = range(int(np.floor(np.log10(low))) - 1, int(np.log10(high)) + 2)
     return axis | {"tickvals": [step * 10.0**power for power in powers for step in steps]}
