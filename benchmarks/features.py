@@ -74,7 +74,7 @@ def calls(path: Path, days: int, intervals: int) -> Iterator[Feature]:
         "back-test of the slides' forecasters",
         partial(dagscope.backtest, path),
         "forecast --compare",
-        lambda tab: tab.click("The slides' comparison", "tab"),
+        lambda tab: tab.click("Other forecasters", "tab"),
     )
 
 
