@@ -95,9 +95,9 @@ def timed(tab: Tab, path: Path, features: Iterator[Feature]) -> Iterator[tuple[s
         library = best_time(call, 1)
         command = [sys.executable, "-m", "dagscope_dashboard", *arguments.split(), path]
         shell = best_time(partial(subprocess.run, command, check=True, capture_output=True), 1)
-        started, paused = time.perf_counter(), tab.paused
+        started = time.perf_counter()
         steps(tab)
-        dashboard = time.perf_counter() - started - (tab.paused - paused)
+        dashboard = time.perf_counter() - started
         yield (name, *(f"{seconds:.2f}" for seconds in (library, shell, dashboard)))
 
 

@@ -113,10 +113,16 @@ class TestSurveys:
         assert_array_equal(reading.dataset.blocks[1], numbers[1])
         assert any(note.startswith("The answers in “a”, “b” and “c”") for note in reading.notes)
 
-    def test_a_step_of_unknown_place_is_named(self):
-        often = answers(0, 3).a.map(dict(enumerate(["never", "now and then", "often", "always"])))
+    @pytest.mark.parametrize("step", ["now and then", "None"])
+    def test_a_step_of_unknown_place_is_named(self, step):
+        often = answers(0, 3).a.map(dict(enumerate([step, "rarely", "often", "always"])))
         reading = read(upload(answers().assign(rest=often)))
-        assert reading.dataset.variables == (*"abc",) and "“now and then”" in reading.notes[0]
+        assert reading.dataset.variables == (*"abc",) and f"“{step.lower()}”" in reading.notes[0]
+
+    def test_a_table_sorted_by_its_first_column_keeps_it(self):
+        incomes = np.sort(np.random.default_rng(0).choice(np.arange(20_000, 90_000), 120, replace=False))
+        table = pd.DataFrame({"income": incomes}).join(signals(120))
+        assert read(upload(table)).dataset.variables[0] == "income"
 
     def test_numbered_categories_are_no_rating_and_a_rating_can_give_the_domains(self):
         status = answers(1, 3).a.map({1: "1 Single", 2: "2 Married", 3: "3 Widowed"})

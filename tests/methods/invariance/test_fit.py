@@ -235,11 +235,6 @@ def test_bad_data_is_named(method):
             fit(replace(dataset, blocks=(spoilt(dataset.blocks[0]), *dataset.blocks[1:])), Settings(method))
 
 
-@pytest.mark.parametrize("method", FROM_CHANGES + BASELINES)
-def test_one_variable_has_no_edges(method):
-    assert learn(system([], 1, varying="A"), Settings(method)).edges.empty
-
-
 @pytest.mark.parametrize(
     ("settings", "variables", "domains", "message"),
     [

@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dagscope.base.arrays import Bools
-from dagscope.data.dataset import positions
 from dagscope.data.nouns import Nouns
-from dagscope.graph.edges import arrows_where, with_kinds
+from dagscope.graph.edges import arrows_where, edge_ends, with_kinds
 from dagscope.graph.result import Result
 from dagscope.methods.catalogue import METHODS
 from dagscope.methods.invariance.pair import pair_scores, tied
@@ -30,7 +29,7 @@ class Arrows:
 
     def mark(self, result: Result) -> Result:
         """The result with its edges' kinds filled in, and a note on what is left undirected."""
-        sources, targets = (positions(result.edges[end], self.variables) for end in ("source", "target"))
+        sources, targets = edge_ends(result.edges, self.variables)
         parents: list[set[int]] = [set() for _ in self.variables]
         for source, target in zip(sources, targets, strict=True):
             parents[target].add(source)

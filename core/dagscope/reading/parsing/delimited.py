@@ -34,6 +34,11 @@ WIDE = 50
 BLOCK_BYTES = 2**26
 #: A quote that stays open for more lines is a stray one. Words above a table take no more lines than this.
 LINES_IN_A_CELL, LONGEST_PREAMBLE = 10, 5000
+#: pandas' own list also has “None”, which may be an answer. Among numbers, ``MISSING`` finds it.
+_SURELY_MISSING = (
+    *("", "NA", "N/A", "n/a", "<NA>", "#NA", "#N/A", "#N/A N/A", "NULL", "null"),
+    *(sign + word for word in ("NaN", "nan", "1.#IND", "1.#QNAN") for sign in ("", "-")),
+)
 _LONGEST_LINE = 40 * limits.MAX_VARIABLES
 
 
@@ -283,7 +288,7 @@ def _parse(
     mark: str | None,
     **dialect: Any,
 ) -> pd.DataFrame:
-    # The leading blank keeps pandas from taking a label such as None for a missing cell.
+    # The leading blank keeps pandas from taking a label such as NA for a missing cell.
     spelled = dict.fromkeys(labels, " {}".format)
     try:
         return pd.read_csv(
@@ -293,6 +298,8 @@ def _parse(
             decimal=mark or ".",
             dtype=None if mark else {j: object for j in range(len(names)) if j not in spelled},
             converters=spelled or None,
+            na_values=_SURELY_MISSING,
+            keep_default_na=False,
             skip_blank_lines=False,
             low_memory=False,
             **dialect,

@@ -23,6 +23,8 @@ LONG_BY_DESIGN, LONG_IF_MINGLED = 2 / 3, 0.98
 FEWEST_UNNAMED = 3
 #: More rows than this do not step evenly, or only rise, by chance.
 FEWEST_BY_CHANCE = 20
+#: Where chance would give this many ties, it gives none in under 1% of columns.
+EXPECTED_TIES = 5
 #: So many rows show whether a column steps evenly.
 ENOUGH_ROWS = 10_000
 #: A panel's keys are looked for among its first columns.
@@ -149,7 +151,7 @@ class Column:
         if self.name != self.first.columns[0] or not self.is_whole:
             return False
         return all(
-            len(numbers) > FEWEST_BY_CHANCE and (np.diff(numbers) > 0).all() for numbers in self.series
+            len(numbers) > FEWEST_BY_CHANCE and _rises_without_ties(numbers) for numbers in self.series
         )
 
     @property
@@ -159,6 +161,12 @@ class Column:
         return all(
             len(numbers) > fewest and _steps_evenly(np.diff(numbers[:ENOUGH_ROWS])) for numbers in self.series
         )
+
+
+def _rises_without_ties(numbers: Floats) -> bool:
+    """A table may be sorted by a measurement, but one whose values lay so close together would have ties."""
+    pairs = len(numbers) * (len(numbers) - 1) / 2
+    return bool((np.diff(numbers) > 0).all() and pairs > EXPECTED_TIES * (numbers[-1] - numbers[0]))
 
 
 def _rises(numbers: Floats) -> bool:

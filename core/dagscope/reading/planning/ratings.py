@@ -57,7 +57,9 @@ def _answers_in(column: Column) -> set[str]:
     if len(pd.unique(column.first.cells(column.name)[:GLANCE])) > MOST_SPELLINGS:
         return set()
     spellings = {_spelling(cell) for table in column.tables for cell in pd.unique(table.cells(column.name))}
-    return {word for word in spellings if word not in NO_ANSWER and not MISSING.fullmatch(word)}
+    # “None” may be no answer or the lowest one, so it stays, as a step whose place is not known.
+    missing = {word for word in spellings if word in NO_ANSWER or MISSING.fullmatch(word)} - {"none"}
+    return spellings - missing
 
 
 def _own_numbers(answers: set[str]) -> dict[str, int]:
