@@ -65,7 +65,7 @@ TRIALS = [
     _pair(Check.GLITCHES, "glitches in the cause"),
     _bent(Check.SPIKES, "spikes in 1% of rows"),
     _bent(Check.HIDDEN, "a hidden cause of all"),
-    _pair(Check.COARSE, "binary effect"),
+    _pair(Check.COARSE, "floored effect"),
     Trial(Check.PREPARED, "every other variable standardised", partial(drift, recorded=_half_standardised)),
     _bent(Check.NORMAL, "rows selected by two effects"),
     _bent(Check.DEPENDENT, "a skewed hidden cause of all"),

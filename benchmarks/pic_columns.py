@@ -88,6 +88,9 @@ RECORDINGS: dict[str, Recording] = {
         rng, x, part + e, 2.0 * (rng.random(x.shape) < 0.3)
     ),
     "rows selected by the effect": lambda rng, x, part, e: _selected(rng, x, part + e),
+    "the same, and skewed error in the cause": lambda rng, x, part, e: _selected(
+        rng, x + rng.exponential(0.6, x.shape), part + e
+    ),
 }
 
 
