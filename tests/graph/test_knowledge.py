@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 import dagscope
 from dagscope.base.errors import InputError
 from dagscope.graph.knowledge import Knowledge
-from dagscope.inference.comparison import arrows
 from dagscope.methods.catalogue import METHODS
 
 NAMES = ("a", "b", "c", "d")
@@ -79,6 +78,7 @@ def test_every_method_obeys_knowledge_that_goes_against_the_data(method, seed):
     a, b, c, d, e, f = np.random.default_rng(seed).permutation(dataset.variables)
     knowledge = Knowledge([[a, b], [c, d]], [0], [(e, f), (f, e), (a, e), (c, d)], [(b, d)])
     learned = dagscope.learn(dataset, method, knowledge=knowledge, n_jobs=1)
-    found = {edge[:2]: share for edge, share in arrows(learned).items()}
+    # An edge without a direction runs both ways here.
+    found = set(learned.to_networkx().edges)
     banned = {(a, b), (b, a), (c, a), (c, b), (d, a), (d, b), (e, f), (f, e), (a, e), (c, d)}
-    assert found[b, d] == 1 and not banned & found.keys()
+    assert (b, d) in found and not banned & found

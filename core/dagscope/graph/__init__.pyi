@@ -16,5 +16,4 @@ from .knowledge import require_known as require_known
 from .parameters import DomainParameters as DomainParameters
 from .result import Result as Result
 from .stability import LEAST_REPLICATION as LEAST_REPLICATION
-from .stability import UNITS as UNITS
 from .stability import Stability as Stability

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-#: What a half-sample can be half of.
-UNITS = {"domains": "half of the domains", "rows": "half of each domain's rows, in blocks"}
 #: An arrow stands only if this share of the half-samples draw it too.
 LEAST_REPLICATION = 0.8
 

@@ -101,12 +101,8 @@ def within(edges: pd.DataFrame, variables: Collection[str]) -> pd.DataFrame:
     return edges[edges["source"].isin(variables) & edges["target"].isin(variables)]
 
 
-def arrows(graph: Graph) -> dict[EdgeKey, float]:
-    """1 for each directed edge, and ½ each way for each undirected one."""
-    return _arrows(_kinds(graph))
-
-
 def _arrows(graph: _Kinds) -> dict[EdgeKey, float]:
+    """1 for each directed edge, and ½ each way for each undirected one."""
     shares: dict[EdgeKey, float] = {}
     for edge, kind in graph.items():
         for way, share in zip((edge, edge.reversed()), _SHARES[kind], strict=True):

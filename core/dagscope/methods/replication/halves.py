@@ -13,9 +13,10 @@ import numpy as np
 from dagscope.base.arrays import Bools, Ints
 from dagscope.base.errors import InputError
 from dagscope.data.dataset import Dataset
-from dagscope.graph.stability import UNITS
 from dagscope.stats.autocorrelation import effective_sizes
 
+#: What a half-sample can be half of.
+UNITS = ("domains", "rows")
 #: Four people have three different splits, and two in a half are the least that differ.
 FEWEST_PEOPLE = 4
 #: By default people are split where they have many different splits, and a half has the domains to show
