@@ -20,11 +20,27 @@ PATIENCE_MS = 180_000
 GRID_ROW_HEIGHT = 35
 expect.set_options(timeout=60_000)
 
-# Sliders and charts hold a change back for up to 200 ms. A page's timers fire in order however slow the
-# machine is, so whatever was held back has been sent when this longer one fires.
-HELD_BACK_MS = 250
-AFTER_TIMERS_AND_PAINT = """delay => new Promise(done =>
-    setTimeout(() => requestAnimationFrame(() => requestAnimationFrame(done)), delay))"""
+# Sliders and charts hold a change back for up to 200 ms, so a page is not idle while such a timer is set.
+TRACK_SHORT_TIMERS = """{
+  const [set, clear, timers] = [setTimeout, clearTimeout, (window.shortTimers = new Set())];
+  window.setTimeout = (act, delay, ...given) => {
+    const timer = set(() => { timers.delete(timer); act(...given); }, delay);
+    if (!(delay > 250)) timers.add(timer);
+    return timer;
+  };
+  window.clearTimeout = window.clearInterval = (timer) => { timers.delete(timer); clear(timer); };
+}"""
+# A background task runs only when the browser has no other.
+UNTIL_IDLE = """async () => {
+  for (let idleFrames = 0; idleFrames < 2; idleFrames = shortTimers.size ? 0 : idleFrames + 1) {
+    for (const animation of document.getAnimations()) {
+      if (animation.effect.getComputedTiming().endTime < Infinity) animation.finish();
+    }
+    await new Promise(requestAnimationFrame);
+    await scheduler.postTask(() => {}, {priority: "background"});
+  }
+  return true;
+}"""
 DRAWN = """() => document.querySelector('[data-testid="stApp"][data-test-script-state="notRunning"]')
     && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')"""
 
@@ -73,10 +89,10 @@ def _listens(port):
 
 
 @contextmanager
-def chromium():
+def chromium(*flags):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
-            executable_path=CHROMIUM, args=["--disable-gpu", "--disable-quic"]
+            executable_path=CHROMIUM, args=["--disable-gpu", "--disable-quic", *flags]
         )
         yield browser
         browser.close()
@@ -90,7 +106,6 @@ class Traffic:
 
     def __init__(self, page):
         self.events = 0
-        self._requests = set()
         self._start_afresh()
         page.on("websocket", self._follow)
         page.on("request", self._note_request)
@@ -102,7 +117,7 @@ class Traffic:
         return self._running or self._upload_addresses or self._requests or time.monotonic() < self._due
 
     def _start_afresh(self):
-        self._running, self._due, self._upload_addresses = False, 0.0, 0
+        self._running, self._due, self._upload_addresses, self._requests = False, 0.0, 0, set()
 
     def _follow(self, socket):
         self._start_afresh()
@@ -146,18 +161,31 @@ class Tab:
     Tabs of a browser share nothing. Given a browser context in its place, they share its storage.
     """
 
-    def __init__(self, browser, url, width=1280, height=900, theme="light"):
+    def __init__(self, browser, url, **window):
         self.page = browser.new_page()
-        self.page.set_viewport_size({"width": width, "height": height})
-        self.page.emulate_media(color_scheme=theme, reduced_motion="reduce")
         self.page.set_default_timeout(PATIENCE_MS)
-        self.faults = []
-        self.paused = 0.0  # seconds spent only in making sure that the page was idle
+        self.page.add_init_script(TRACK_SHORT_TIMERS)
+        self.paused = 0.0
         self.page.on("console", self._check_message)
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
         self.page.on("request", self._check_request)
         self._traffic = Traffic(self.page)
+        self.open(url, **window)
+
+    def open(self, url, width=1280, height=900, theme="light"):
+        self.faults = []
+        self.page.set_viewport_size({"width": width, "height": height})
+        self.page.emulate_media(color_scheme=theme, reduced_motion="reduce")
         self.page.goto(url)
+        return self
+
+    def forget(self, url):
+        """End the session, and clear what the dashboard at ``url`` keeps in the browser."""
+        self.page.mouse.up()
+        self.page.goto(f"{url}/_stcore/health")
+        self.page.mouse.move(0, 0)
+        self.page.evaluate("localStorage.clear(); sessionStorage.clear()")
+        self.page.context.clear_cookies()
 
     def _check_message(self, message):
         if message.type == "error" or "deprecat" in message.text.lower():
@@ -180,8 +208,7 @@ class Tab:
             assert time.monotonic() < deadline, "The page keeps running"
             events = self._traffic.events
             self.page.wait_for_function(DRAWN)
-            self.page.evaluate(AFTER_TIMERS_AND_PAINT, HELD_BACK_MS)
-        self.paused += HELD_BACK_MS / 1000
+            self.page.wait_for_function(UNTIL_IDLE)
         crashes = self.page.get_by_test_id("stException").all_inner_texts()
         assert not crashes, crashes
         return self
@@ -199,10 +226,10 @@ class Tab:
         offer = self.page.get_by_role("option", name=option, exact=True)
         # The list closes when the page scrolls, so the scroll must be over before it opens.
         box.scroll_into_view_if_needed()
-        self.page.evaluate(AFTER_TIMERS_AND_PAINT, 0)
+        self.page.wait_for_function(UNTIL_IDLE)
         box.click()
         box.fill(option)
-        self.page.evaluate(AFTER_TIMERS_AND_PAINT, 0)
+        self.page.wait_for_function(UNTIL_IDLE)
         offer.click()
         return self
 

@@ -2,12 +2,19 @@ import pytest
 
 from dashboard_driver import CHROMIUM, Tab, chromium, served
 
+FLAGS = (
+    # No page lives long enough to repay the optimising compiler, or frequent collections of its garbage.
+    "--js-flags=--no-turbofan --no-flush-bytecode --min-semi-space-size=64 --initial-old-space-size=512",
+    # Tabs that stand beside each other share their compiled scripts.
+    "--process-per-site",
+)
+
 
 @pytest.fixture(scope="session")
 def browser():
     if CHROMIUM is None:
         pytest.skip("Chromium is not on the PATH, and DAGSCOPE_CHROMIUM is not set")
-    with chromium() as launched:
+    with chromium(*FLAGS) as launched:
         yield launched
 
 
@@ -21,18 +28,35 @@ def dashboard(browser, tmp_path_factory):
     assert "Traceback" not in logged and "deprecat" not in logged.lower(), logged
 
 
-@pytest.fixture
-def open_tab(browser, dashboard):
-    tabs = []
+@pytest.fixture(scope="session")
+def spare_tabs():
+    """Those of earlier tests. Having compiled Streamlit's and plotly's scripts, they take half the time."""
+    return []
 
-    def opened(url=dashboard, context=None, **window):
-        tabs.append(Tab(context or browser, url, **window))
-        return tabs[-1].settle()
+
+@pytest.fixture
+def open_tab(browser, dashboard, spare_tabs):
+    """Each tab is a new visitor's, unless it opens ``beside`` another, whose storage it then shares."""
+    first_tabs, further_tabs = [], []
+
+    def opened(url=dashboard, beside=None, **window):
+        if beside:
+            tab = Tab(beside.page.context, url, **window)
+        elif spare_tabs:
+            tab = spare_tabs.pop().open(url, **window)
+        else:
+            tab = Tab(browser.new_context(), url, **window)
+        (further_tabs if beside else first_tabs).append(tab)
+        return tab.settle()
 
     yield opened
-    faults = [fault for tab in tabs for fault in tab.faults]
-    for tab in tabs:
+    faults = [fault for tab in first_tabs + further_tabs for fault in tab.faults]
+    for tab in further_tabs:
         tab.page.close()
+    for tab in reversed(first_tabs):
+        if not tab.page.is_closed():
+            tab.forget(dashboard)
+            spare_tabs.append(tab)
     assert not faults
 
 

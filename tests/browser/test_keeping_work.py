@@ -64,8 +64,8 @@ def test_work_follows_a_new_name_and_comes_back_with_a_variable(tab, worked_on):
     assert (now.settings.method, now.lam, now.left_out) == ("mc", 0.3, worked_on.left_out)
 
 
-def test_a_reload_and_a_restart_come_back_to_the_same_screen(open_tab, browser, files, tmp_path):
-    port, context = free_port(), browser.new_context()
+def test_a_reload_and_a_restart_come_back_to_the_same_screen(open_tab, files, tmp_path):
+    port = free_port()
 
     def screen():
         page = tab.settle().page
@@ -75,7 +75,7 @@ def test_a_reload_and_a_restart_come_back_to_the_same_screen(open_tab, browser, 
         return page.url, tab.drawn_edges(), page.get_by_role("slider").get_attribute("aria-valuetext")
 
     with served(tmp_path / "first.log", port=port) as url:
-        tab = open_tab(url, context).upload(*files).go("Graph").choose("Method", "MC").move_lambda(2)
+        tab = open_tab(url).upload(*files).go("Graph").choose("Method", "MC").move_lambda(2)
         tab.click("Knowledge", "tab").choose("Tier 1 (earliest)", "X4").page.keyboard.press("Escape")
         tab.choose("Cause", "X2").choose("Effect", "X1").click("Require")
         before = screen()
@@ -103,14 +103,13 @@ def test_a_reload_and_a_restart_come_back_to_the_same_screen(open_tab, browser, 
     assert "Traceback" not in (tmp_path / "first.log").read_text() + (tmp_path / "second.log").read_text()
 
 
-def test_recent_analyses_are_the_browser_s_own_and_two_tabs_keep_both_edits(open_tab, browser, files):
-    context = browser.new_context()
-    first = open_tab(context=context).upload(*files).go("Graph").choose("Method", "MC")
+def test_recent_analyses_are_the_browser_s_own_and_two_tabs_keep_both_edits(open_tab, files):
+    first = open_tab().upload(*files).go("Graph").choose("Method", "MC")
     address = first.page.url
     first.upload(files[0]).upload(files[1])
     assert "p1.csv" not in open_tab().text()
 
-    second = open_tab(context=context).click("p1.csv and 3 more files")
+    second = open_tab(beside=first).click("p1.csv and 3 more files")
     assert second.page.url.endswith(address[-32:]) and saved(second).settings.method == "mc"
     first.page.goto(address)
     first.settle().choose("Method", "IB")

@@ -7,9 +7,9 @@ from playwright.sync_api import expect
 import dagscope
 
 
-def test_eight_tabs_fit_at_once_and_each_sees_only_its_own_graph(open_tab, browser, tmp_path):
-    context = browser.new_context()  # It loads Streamlit's scripts once for all.
-    tabs, paths = [open_tab(context=context) for _ in range(8)], []
+def test_eight_tabs_fit_at_once_and_each_sees_only_its_own_graph(open_tab, tmp_path):
+    first = open_tab()
+    tabs, paths = [first, *(open_tab(beside=first) for _ in range(7))], []
     for seed in range(8):
         dataset = dagscope.simulate("drift", variables=12, rows=200, seed=seed).dataset
         blocks = zip(dataset.domains, dataset.blocks, strict=True)
