@@ -16,15 +16,15 @@ class GraphView {
     this.sent = new Map(); // each node and edge as last received, to skip the unchanged
     this.fades = new Map(); // edge id → {opacity, goal, colour}
     this.network = new vis.Network(this.canvas, { nodes: this.nodes, edges: this.edges }, { physics: false });
-    this.network.canvas.frame.tabIndex = -1; // It answers no key. The search box and the table do.
+    this.network.canvas.frame.tabIndex = -1; // It answers no key. The search box does.
     this.network.on("click", (event) => this.pick(event));
     this.network.on("dragEnd", (event) => this.dropped(event));
     this.network.on("zoom", () => (this.zoomed = true));
     this.network.on("resize", () => this.zoomed || requestAnimationFrame(() => this.fit()));
-    this.network.on("hoverNode", () => (this.canvas.style.cursor = "pointer"));
-    this.network.on("hoverEdge", () => (this.canvas.style.cursor = "pointer"));
-    this.network.on("blurNode", () => (this.canvas.style.cursor = ""));
-    this.network.on("blurEdge", () => (this.canvas.style.cursor = ""));
+    for (const part of ["Node", "Edge"]) {
+      this.network.on(`hover${part}`, () => (this.canvas.style.cursor = "pointer"));
+      this.network.on(`blur${part}`, () => (this.canvas.style.cursor = ""));
+    }
     this.network.on("beforeDrawing", (context) => this.drawHairlines(context));
     this.network.on("afterDrawing", (context) => this.hollowCircles(context));
     this.network.on("afterDrawing", () => (element.dataset.drawn = this.drawing?.name));
@@ -154,7 +154,7 @@ class GraphView {
     const { hairlines, nodes, signColours, selection } = this.drawing;
     const places = this.network.getPositions();
     context.save();
-    context.globalAlpha = Math.min(0.2, 3.5 / Math.sqrt(hairlines.length)) / (1 + selection.length);
+    context.globalAlpha = Math.min(0.35, 3.5 / Math.sqrt(hairlines.length)) / (1 + selection.length);
     context.lineWidth = 0.7 / this.network.getScale();
     for (const [from, to, negative] of hairlines) {
       const [start, end] = [places[nodes[from].id], places[nodes[to].id]];

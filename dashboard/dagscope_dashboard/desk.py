@@ -180,9 +180,13 @@ class Desk:
 
 def _summary(entry: _Open) -> Summary:
     analysis = entry.copy.history.present
-    data, method = analysis.data, METHODS[analysis.settings.method]
-    nouns = data.nouns
-    description = f"{nouns.variable.counted(len(data.variables))}, {nouns.domain.counted(len(data.domains))}"
-    return Summary(
-        analysis.heading, f"{description}, {method.label}", str(entry.copy.revision), entry.changed
-    )
+    data, nouns = analysis.data, analysis.data.nouns
+    parts = [
+        nouns.variable.counted(len(data.variables)),
+        nouns.domain.counted(len(data.domains))
+        if len(data.domains) > 1
+        else nouns.row.counted(data.sizes[0]),
+    ]
+    if analysis.graph is not None:
+        parts.append(METHODS[analysis.settings.method].label)
+    return Summary(analysis.heading, ", ".join(parts), str(entry.copy.revision), entry.changed)

@@ -44,6 +44,13 @@ def test_it_opens_on_the_strongest_edges_of_the_simulated_call_centre(tab):
     expect(tab.graph).to_contain_text(f"{len(edges)} edges")
     expect(tab.graph).to_contain_text("The Cholesky factor L")
 
+    # The table's own download would let a name run as a formula.
+    tab.page.get_by_test_id("stDataFrame").hover()
+    expect(tab.page.get_by_role("button", name="Search")).to_be_visible()
+    download = tab.page.get_by_role("button", name="Download as CSV", include_hidden=True).first
+    expect(download).to_be_attached()
+    expect(download).to_be_hidden()
+
 
 def test_moving_lambda_keeps_the_frame_the_zoom_and_dragged_nodes(tab):
     before, mouse = tab.drawn_edges(), tab.page.mouse
@@ -118,9 +125,18 @@ def test_a_page_opens_from_a_bookmark_on_a_new_server(open_tab, tmp_path):
     tab.faults = [fault for fault in tab.faults if "404" not in fault]
 
 
-def test_search_shows_a_variables_parents_children_and_effects(scans):
-    text = scans.choose("Find a variable", "CA3/DG").text()
+def test_the_keyboard_reaches_a_variable_and_then_one_of_its_edges(scans):
+    def find(typed):
+        box = scans.page.get_by_role("combobox", name="Find a variable or an edge")
+        box.fill(typed)
+        expect(scans.page.get_by_role("option").first).to_have_text(typed)
+        box.press("Enter")
+        return scans.settle().text()
+
+    text = find("CA3/DG")
     assert "Parents: ERC" in text and "Children: CA1" in text and "Its total effects" in text
+    assert "Its margin is" in find("CA3/DG → CA1")
+    expect(scans.page.get_by_role("heading", name="CA3/DG → CA1")).to_be_visible()
 
 
 def test_clicking_an_edge_shows_its_evidence_and_clicking_a_node_its_family(scans):
@@ -139,11 +155,3 @@ def test_one_domain_and_two_groups_show_their_own_weights(scans):
     one = view(scans.click("One session", "radio"), labels)
     assert pooled != one != view(scans.choose("Session", "day 07"), labels)
     expect(scans.click("Two groups", "radio").graph).to_contain_text("higher in A (10 sessions)")
-
-
-def test_a_table_offers_no_download_that_could_run_a_formula(tab):
-    tab.page.get_by_test_id("stDataFrame").hover()
-    expect(tab.page.get_by_role("button", name="Search")).to_be_visible()
-    download = tab.page.get_by_role("button", name="Download as CSV", include_hidden=True).first
-    expect(download).to_be_attached()
-    expect(download).to_be_hidden()

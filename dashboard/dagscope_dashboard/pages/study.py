@@ -27,10 +27,10 @@ def show_pointer() -> None:
 
 
 def show_controls(sitting: Sitting) -> None:
-    if sitting.picture == Picture.REGION:
-        search.show(sitting.result)
     if sitting.tested():
         associations.choose_faint()
+    if sitting.picture == Picture.REGION:
+        search.show(sitting.result)
 
 
 def show_methods(result: Result, tested: Association | None) -> None:

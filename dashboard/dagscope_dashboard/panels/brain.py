@@ -22,7 +22,6 @@ LABELS = {
     Picture.TURNING: "3-D",
     Picture.RING: "Ring",
     Picture.NETWORKS: "Networks",
-    Picture.REGION: "One region",
     Picture.DIAGRAM: "Diagram",
 }
 HINTS = {
@@ -55,11 +54,12 @@ def show(
     ``options`` are those of other widgets that change it. The browser fetches their pictures ahead.
     """
     picture, dataset = sitting.picture, sitting.result.dataset
+    labels = LABELS | {Picture.REGION: f"One {dataset.nouns.variable.one}"}
     with st.container(horizontal=True, vertical_alignment="center"):
         st.segmented_control(
             "Picture",
             publish.pictures_of(dataset, diagram=sitting.shown is not None),
-            format_func=LABELS.__getitem__,
+            format_func=labels.__getitem__,
             required=True,
             label_visibility="collapsed",
             **state.bound("picture", picture, partial(state.assign, "study.picture")),
@@ -75,7 +75,7 @@ def show(
         elif picture in HINTS:
             st.caption(HINTS[picture], width="content")
     others = [other for other in publish.pictures_of(dataset, diagram=False) if other != picture]
-    ahead = [Option("picture", LABELS[one], replace(sitting.analysis.study, picture=one)) for one in others]
+    ahead = [Option("picture", labels[one], replace(sitting.analysis.study, picture=one)) for one in others]
     ahead += options
     preview = previews.Preview(
         [(option.widget, option.label) for option in ahead], lambda n: sitting.frame_with(ahead[n].choices)

@@ -22,6 +22,7 @@ from dagscope_dashboard.panels import brain, graph_view, search, views
 from dagscope_dashboard.panels.sidebar import lambda_label
 from dagscope_dashboard.store import Abandoned
 
+#: Past this many variables, a heat map stands beside the network.
 WIDE = 30
 HEIGHT = 480
 #: A picture that takes longer waits for the slider's release, which has a progress bar.
@@ -32,7 +33,7 @@ MOST_WITHOUT_LIMIT = 10
 
 
 @dataclass(frozen=True)
-class Picture:
+class Staging:
     """All that a drawing takes but the graph, so that one can be made at any λ."""
 
     places: Positions
@@ -98,21 +99,20 @@ def show(result: Result, is_draft: bool = False) -> None:
 
     scene = f"{analysis.dataset.fingerprint} {hash((analysis.settings, *state.laid_out().values()))}"
     places, selection = state.places(), state.selection()
-    picture = Picture(places, selection, limit, views.legend(shown), scene, analysis.view.hidden_causes)
+    staging = Staging(places, selection, limit, views.legend(shown), scene, analysis.view.hidden_causes)
+    follows_the_fit = shown.overall and not is_draft and not state.is_graph_as_saved()
     graph_view.show(
-        **picture.frame(result, views.drawn_edges(shown)),
+        **staging.frame(result, views.drawn_edges(shown)),
         key="graph",
         height=HEIGHT,
-        preview=_preview(result, picture)
-        if shown.overall and not (is_draft or state.is_graph_as_saved())
-        else None,
+        preview=_preview(result, staging) if follows_the_fit else None,
         on_pick=state.select,
         # All places are kept, so that another layout cannot put a node where the user has put one.
         on_move=lambda moved: state.edit(edits.move_nodes, places | moved),
     )
 
 
-def _preview(result: Result, picture: Picture) -> dict[str, Any] | None:
+def _preview(result: Result, staging: Staging) -> dict[str, Any] | None:
     analysis = state.analysis()
     if len(result.order) > network.MOST_LONE_NODES or not cache.has_fit(analysis.dataset, analysis.settings):
         return None
@@ -121,11 +121,11 @@ def _preview(result: Result, picture: Picture) -> dict[str, Any] | None:
     if result.lam is None or result.lam not in fit.lambdas.tolist():
         return None
     stops = list(map(lambda_label, fit.lambdas.tolist()))
-    preview = previews.Preview(stops, partial(_frame_at, ref(fit), picture), key=(picture.key, id(fit)))
+    preview = previews.Preview(stops, partial(_frame_at, ref(fit), staging), key=(staging.key, id(fit)))
     return previews.offer(preview) | {"shown": lambda_label(result.lam)}
 
 
-def _frame_at(held: "ref[Fit]", picture: Picture, stop: int) -> dict[str, Any] | None:
+def _frame_at(held: "ref[Fit]", staging: Staging, stop: int) -> dict[str, Any] | None:
     """The fit is held weakly, so that an abandoned tab does not keep it from leaving the cache."""
     fit, deadline = held(), time.monotonic() + PREVIEW_SECONDS
     if fit is None or not fit.is_ready(lam := float(fit.lambdas[stop])):
@@ -139,7 +139,7 @@ def _frame_at(held: "ref[Fit]", picture: Picture, stop: int) -> dict[str, Any] |
         result = fit.at(lam, Runner(1, progress=watch))
     except (Abandoned, InputError):
         return None
-    frame = picture.frame(result, result.edges)
+    frame = staging.frame(result, result.edges)
     del frame["drawing"]["nodes"]  # the browser has them, as its own user arranged them
     return frame
 
@@ -152,7 +152,7 @@ def _edge_limit(result: Result) -> int:
             sorted({*EDGE_LIMITS, limit}),
             format_func="Up to {:,} edges".format,
             label_visibility="collapsed",
-            width=170,
+            width=155,
             **state.field("view.most_arrows"),
         )
     return limit
