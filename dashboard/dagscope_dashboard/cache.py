@@ -27,7 +27,9 @@ from dagscope_dashboard.store import Abandoned, Job, Store
 Value = TypeVar("Value")
 
 STORE = Store(max_bytes=int(os.environ.get("DAGSCOPE_CACHE_MB", 2048)) * 2**20, max_entries=512)
+#: Shorter work shows no progress bar.
 QUIET_SECONDS = 0.4
+REDRAW_BAR_SECONDS = 0.15
 #: The graphs that this server has learned, as against those that it has read from a file.
 LEARNED_HERE: WeakSet[Result] = WeakSet()
 
@@ -129,7 +131,7 @@ def _show_progress(key: Hashable, job: Job, activity: str) -> None:
     with place.container(horizontal=True, vertical_alignment="bottom", key=f"progress {id(job)}"):
         bar = st.progress(0.0, activity)
         st.button("Cancel", key=f"cancel {id(job)}", on_click=cancelled_work().add, args=(key,))
-    while not wait([job.outcome], 0.15).done:
+    while not wait([job.outcome], REDRAW_BAR_SECONDS).done:
         label = f"{compiling.described(job.activity or activity)}… {time.monotonic() - started:.0f} s"
         bar.progress(min(max(job.share, 0.0), 1.0), text.markdown(label))
     place.empty()

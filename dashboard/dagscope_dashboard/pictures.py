@@ -61,10 +61,8 @@ class Sitting:
 
     def drawn(self) -> Drawn:
         analysis, picture = self.analysis, self.picture
-        choices, region = (
-            replace(analysis.study, picture=picture),
-            self.region if picture == Picture.REGION else None,
-        )
+        choices = replace(analysis.study, picture=picture)
+        region = self.region if picture == Picture.REGION else None
 
         def draw() -> Drawn:
             scene = publish.scene_of(
@@ -95,7 +93,4 @@ class Sitting:
 def kept(key: Hashable, compute: Callable[[], Value]) -> Value:
     """``compute()``, once for each key."""
     with _STORE.waiting_for(key, lambda _: compute()) as job:
-        value: Value = job.outcome.result()
-    # This marks it as used.
-    _STORE.finished(key)
-    return value
+        return job.outcome.result()

@@ -82,6 +82,7 @@ class Store:
             if job is None:
                 job = self._jobs[key] = Job()
                 threading.Thread(target=self._run, args=(key, job, compute), daemon=True).start()
+            self._jobs.move_to_end(key)
             job.waiters += 1
         try:
             yield job

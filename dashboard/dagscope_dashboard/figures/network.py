@@ -14,7 +14,7 @@ import pandas as pd
 from pyvis.network import Network
 
 from dagscope.drawing import DOT_RADIUS, LOOKS, MOST_BOXES, bends, boxes_of, edge_colour, edge_widths
-from dagscope.graph import KEY, MARKS, Kind, completed, edge_label
+from dagscope.graph import KEY, MARKS, Kind, completed, edge_ends, edge_label
 from dagscope_dashboard.figures.style import GREY, NEGATIVE, POSITIVE, translucent
 
 Drawing = dict[str, Any]
@@ -75,10 +75,7 @@ def drawing(
     rows = [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
     joined = {*columns["source"], *columns["target"], *selection}
     shown = [variable for variable in positions if variable in joined or len(positions) <= MOST_LONE_NODES]
-    boxes, as_dots = (
-        boxes_of(shown if len(positions) > MOST_LONE_NODES else positions),
-        len(shown) > MOST_BOXES,
-    )
+    boxes, as_dots = boxes_of(shown), len(shown) > MOST_BOXES
     network = Network(directed=True, cdn_resources="remote")
     for variable in shown:
         box, (x, y) = boxes[variable], positions[variable]
@@ -165,11 +162,8 @@ def _tooltip(row: dict[str, Any]) -> Iterator[str]:
 
 def _curves(edges: pd.DataFrame, nodes: list[str], positions: Mapping[str, tuple[float, float]]) -> list[Any]:
     """Each edge's ``smooth`` option."""
-    centres, index = (
-        np.array([positions[name] for name in nodes], dtype=float).reshape(-1, 2),
-        pd.Index(nodes),
-    )
-    sources, targets = (index.get_indexer(edges[end]) for end in ("source", "target"))
+    centres = np.array([positions[name] for name in nodes], dtype=float).reshape(-1, 2)
+    sources, targets = edge_ends(edges, nodes)
     offsets = bends(centres, sources, targets)
     lengths = np.maximum(np.linalg.norm(centres[sources] - centres[targets], axis=1), 1)
     # vis puts the control point (1 + r)/2 of the length away, at an angle of rπ/2 to the straight line.

@@ -1,17 +1,20 @@
-"""The data's name, the method and λ, beside every page."""
+"""The data's name, and the method and λ on the pages where they act."""
 
 import os
 from functools import partial
 
 import streamlit as st
 
-from dagscope.analysis import edits
-from dagscope.graph import Fit
+from dagscope.analysis import Analysis, edits
+from dagscope.graph import Fit, Result
 from dagscope.methods import METHODS, OPTIONS
 from dagscope_dashboard import cache, state, text
 from dagscope_dashboard.panels import keeping, recent
 
+#: Up to these sizes a fit is over in moments. A method that is given the order has far less to search.
 QUICK_BYTES = 20_000_000
+QUICK_VARIABLES = 30
+QUICK_VARIABLES_IN_ORDER = 300
 
 
 def show_analysis() -> None:
@@ -49,31 +52,20 @@ def show_lambda() -> None:
     if not method.lambda_help:
         return
     # The slider's stops come from the fit, and a slider is no reason to start minutes of work.
-    most_variables = 300 if method.uses_column_order else 30
-    is_quick = len(analysis.dataset.variables) <= most_variables and analysis.dataset.nbytes < QUICK_BYTES
-    if not (is_quick or cache.has_fit(analysis.dataset, analysis.settings)):
-        saved = analysis.graph
-        if saved and saved.lam is not None:
-            st.caption(f"λ is {lambda_label(saved.lam)}.")
-            st.button(
-                "Learn again, to move λ",
-                icon=":material/refresh:",
-                type="tertiary",
-                on_click=state.learn_again,
-            )
-        else:
-            st.caption("λ appears here once the Graph page has learned the graph.")
+    if not (_fits_quickly(analysis) or cache.has_fit(analysis.dataset, analysis.settings)):
+        _show_lambda_without_slider(analysis.graph)
         return
     fit = state.fit()
     if fit.default_lambda is None:
         return
     current = state.current_lambda(fit)
-    if len(lambda_stops(fit, current)) == 1:
+    stops = lambda_stops(fit, current)
+    if len(stops) == 1:
         st.caption(f"λ is {lambda_label(current)}. The method fails on this data at any smaller one.")
         return
     st.select_slider(
         "λ (larger keeps fewer edges)",
-        lambda_stops(fit, current),
+        stops,
         format_func=lambda_label,
         help=method.lambda_help,
         **state.bound("lambda", float(current), lambda lam: state.update(lam=lam)),
@@ -132,6 +124,22 @@ def lambda_stops(fit: Fit, current: float) -> list[float]:
 
 def lambda_label(lam: float) -> str:
     return f"{lam:.3g}"
+
+
+def _fits_quickly(analysis: Analysis) -> bool:
+    in_order = METHODS[analysis.settings.method].uses_column_order
+    most_variables = QUICK_VARIABLES_IN_ORDER if in_order else QUICK_VARIABLES
+    return len(analysis.dataset.variables) <= most_variables and analysis.dataset.nbytes < QUICK_BYTES
+
+
+def _show_lambda_without_slider(saved: Result | None) -> None:
+    if saved and saved.lam is not None:
+        st.caption(f"λ is {lambda_label(saved.lam)}.")
+        st.button(
+            "Learn again, to move λ", icon=":material/refresh:", type="tertiary", on_click=state.learn_again
+        )
+    else:
+        st.caption("λ appears here once the Graph page has learned the graph.")
 
 
 def _set_option(name: str, value: object) -> None:
