@@ -165,7 +165,6 @@ class Tab:
         self.page = browser.new_page()
         self.page.set_default_timeout(PATIENCE_MS)
         self.page.add_init_script(TRACK_SHORT_TIMERS)
-        self.paused = 0.0
         self.page.on("console", self._check_message)
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
         self.page.on("request", self._check_request)

@@ -92,6 +92,13 @@ def test_the_graph_follows_a_drag_and_agrees_with_the_server_after_it(tab):
     assert float(answer["name"]) == shown_lambda(tab) > before
     assert {(edge["from"], edge["to"]) for edge in answer["edges"]} == dragged == tab.drawn_edges()
 
+    # A click's request waits for the picture, but not for one that never comes.
+    tab.graph.evaluate("graph => { graph.preview.frames.clear(); graph.preview.fetchNext = () => {}; }")
+    mouse.click(box["x"] - 40, box["y"] + box["height"] / 2)
+    tab.settle().drawn_edges()
+    assert shown_lambda(tab) < before
+    assert f"{shown_lambda(tab):.3g}" == slider.get_by_role("slider").get_attribute("aria-valuetext")
+
 
 def test_clicking_a_curve_sets_lambda(tab):
     default = shown_lambda(tab)

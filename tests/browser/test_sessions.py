@@ -48,5 +48,5 @@ def test_long_work_shows_progress_and_can_be_cancelled(tab, tmp_path):
 
 def test_on_wide_data_a_rival_waits_to_be_asked_for(tab, tmp_path):
     np.save(tmp_path / "wide.npy", np.random.default_rng(0).normal(size=(12, 601)))
-    assert "Choose one to start it" in tab.upload(tmp_path / "wide.npy").go("Compare").text()
+    assert "Choose a method to compare with" in tab.upload(tmp_path / "wide.npy").go("Compare").text()
     assert "SHD" in tab.choose("Other method", "CSCS").text()
