@@ -25,7 +25,7 @@ def summary(table: pd.DataFrame, rival: rivals.Rival) -> str:
     if not unlike + own + others:
         return "The two graphs are the same."
     shared = f"The two graphs share {text.counted(alike + unlike, 'edge')}"
-    sentences = [f"{shared}, and differ in the direction of {unlike:,}." if unlike else f"{shared}."]
+    sentences = [f"{shared}, and draw {unlike:,} of them differently." if unlike else f"{shared}."]
     for name, count in (("this graph", own), (rival.name, others)):
         if count:
             sentences.append(f"Only {name} has {text.counted(count, 'other edge')}.")

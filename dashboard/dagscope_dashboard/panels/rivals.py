@@ -130,7 +130,7 @@ def _other_method() -> Rival | None:
         slow = f" With {size}, some take minutes." if len(dataset.variables) > MOST_VARIABLES_UNASKED else ""
         st.info(f"Choose a method to compare with.{slow}")
         return None
-    st.caption(f"{METHODS[method].label}: {METHODS[method].summary}")
+    st.caption(METHODS[method].summary)
     settings = analysis.settings.for_method(method)
     fit, lam = cache.fit(dataset, settings), None
     if fit.default_lambda is not None:
