@@ -4,31 +4,6 @@
 
 const SLIDER = ".st-key-lambda";
 const AHEAD_MS = 3000;
-const RIGHT_OF_WAY_MS = 100; // the longest that a run of the page waits for a picture
-
-// A click asks for a picture and for a run of the page at once. The run keeps the server and the browser busy
-// for several times as long, and the picture would wait in both. So Streamlit's request goes second.
-class HeldRequests {
-  hold() {
-    if (this.held) return;
-    const held = (this.held = []);
-    this.send = WebSocket.prototype.send;
-    WebSocket.prototype.send = function (message) {
-      held.push([this, message]);
-    };
-    this.timer = setTimeout(() => this.release(), RIGHT_OF_WAY_MS);
-  }
-
-  release() {
-    if (!this.held) return;
-    clearTimeout(this.timer);
-    WebSocket.prototype.send = this.send;
-    for (const [socket, message] of this.held) socket.send(message);
-    this.held = null;
-  }
-}
-
-const REQUESTS = new HeldRequests();
 
 class LambdaPreview {
   constructor(view) {
@@ -94,7 +69,7 @@ class LambdaPreview {
       .sort((one, other) => Math.abs(one - at) - Math.abs(other - at));
     if (next === undefined) return;
     this.fetching = true;
-    const frame = await fetch(`${preview.address}/${next}`).then((answer) => answer.json()).catch(() => null);
+    const frame = await fetchFrame(preview, next);
     if (!frames.has(preview.choices[next])) frames.set(preview.choices[next], frame);
     this.fetching = false;
     if (this.inUse()) this.follow();

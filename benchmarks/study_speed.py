@@ -72,6 +72,12 @@ def page_times(browser: Browser, folder: Path, saved: Path) -> dict[str, np.ndar
                 timed(offered("Adjust for", name)) for name in ("age", "sex", "site", "group")
             ],
         }
+        tab.page.locator(".brain-view").evaluate("view => { view.preview.fetchNext = () => {}; }")
+        # A test of which no picture has been drawn yet.
+        tab.choose("Test", "age").choose("Adjust for", "mean_fd").page.keyboard.press("Escape")
+        times["the view, not fetched ahead"] = [
+            timed(tab.page.get_by_role("radio", name=name)) for name in views[:-1]
+        ]
         tab.page.close()
     return {change: np.median(seconds, axis=0) for change, seconds in times.items()}
 

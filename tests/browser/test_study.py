@@ -107,3 +107,8 @@ def test_a_click_shows_at_once_the_picture_that_the_server_then_draws(tab):
     assert (
         tab.click("Undo").page.locator(".brain-view").evaluate("({view}) => view.svg").encode() == figures[-2]
     )
+
+    view.evaluate("({preview}) => { preview.frames.clear(); preview.fetchNext = () => {}; }")
+    with tab.page.expect_request("**/frames/**"):
+        tab.click("Networks", "radio")
+    assert view.evaluate("({view}) => view.svg").encode() == tab.download("Figure (SVG)") not in figures

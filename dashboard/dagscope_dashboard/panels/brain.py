@@ -54,7 +54,7 @@ def show(
     ``options`` are those of other widgets that change it. The browser fetches their pictures ahead.
     """
     picture, dataset = sitting.picture, sitting.result.dataset
-    labels = LABELS | {Picture.REGION: f"One {dataset.nouns.variable.one}"}
+    labels = LABELS | {Picture.REGION: f"One {state.nouns().variable.one}"}
     with st.container(horizontal=True, vertical_alignment="center"):
         st.segmented_control(
             "Picture",
@@ -87,7 +87,7 @@ def show(
 
 @cache
 def _component() -> Any:
-    names = ("brain_view.html", "brain_view.css", "brain_view.js", "option_preview.js")
+    names = ("brain_view.html", "brain_view.css", "brain_view.js", "frames.js", "option_preview.js")
     html, css, *scripts = ((ASSETS / name).read_text(encoding="utf-8") for name in names)
     return st.components.v2.component("dagscope_brain", html=html, css=css, js="\n".join(scripts))
 

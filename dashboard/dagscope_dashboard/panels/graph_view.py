@@ -13,7 +13,14 @@ from dagscope_dashboard.resources import ASSETS
 
 @cache
 def _components() -> tuple[Any, Any]:
-    names = ("graph_view.html", "graph_view.css", "graph_view.js", "heat_map.js", "lambda_preview.js")
+    names = (
+        "graph_view.html",
+        "graph_view.css",
+        "graph_view.js",
+        "heat_map.js",
+        "frames.js",
+        "lambda_preview.js",
+    )
     html, css, *scripts = ((ASSETS / name).read_text(encoding="utf-8") for name in names)
     # The library is an element apart, which never changes, so Streamlit sends it to a browser only once.
     loader = f'{network.library()}\nexport default () => {{ dispatchEvent(new Event("vis-loaded")); }};'
