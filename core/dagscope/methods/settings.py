@@ -48,7 +48,7 @@ class Settings(MethodOptions):
         if self.replicates:
             return (
                 f"An arrow is a direction that {method.label} favours and that comes back in halves of the "
-                "data. A dashed line is a link whose direction the data does not settle."
+                "data. A line without an arrow is a link whose direction the data does not settle."
             )
         return f"Each arrow is {method.label}'s best guess at a direction, not yet checked for replication."
 
