@@ -58,7 +58,7 @@ NO_WEIGHT = 1e-14
 def trace_rows(task: Task, space: Space, walk: Walk, output: Output) -> None:
     """Write each of the task's rows at each λ. A collapse in one row ends the path there for the rest."""
     stops = len(task.lambdas)
-    for row in range(output.states.shape[1]):
+    for row in range(len(output.states)):
         _open_row(task, space, walk, task.first + row)
         stop = 0
         while stop < stops:
@@ -86,9 +86,10 @@ def _follow(task: Task, space: Space, walk: Walk, output: Output, stop: int, sto
         elif not arrived:
             _pass_knot(task, space, walk)
         else:
-            certified = _write(task, space, walk, output, stop, wanted, diagonal)
+            count, certified = _write(task, space, walk, output, wanted, diagonal)
             if certified or (walk.refined and diagonal < math.inf):
-                output.states[stop, walk.k - task.first] = CERTIFIED if certified else UNCERTIFIED
+                output.states[walk.k - task.first, stop] = CERTIFIED if certified else UNCERTIFIED
+                output.counts[walk.k - task.first, stop], walk.written = count, walk.written + count
                 stop, knot_is_known, walk.refined = stop + 1, True, False
             elif walk.refined:
                 stops = stop
@@ -242,13 +243,13 @@ def _level(task: Task, work: Floats, walk: Walk, stop: int) -> tuple[float, floa
 
 @phase
 def _write(
-    task: Task, space: Space, walk: Walk, output: Output, stop: int, h: float, diagonal: float
-) -> bool:
-    """Write the row at h in the data's units, and tell whether it meets its KKT conditions."""
-    work, lists, k, row = space.work, space.lists, walk.k, walk.k - task.first
+    task: Task, space: Space, walk: Walk, output: Output, h: float, diagonal: float
+) -> tuple[int, bool]:
+    """Write the row at h in the data's units. Count its entries, and tell if it meets its KKT conditions."""
+    work, lists, k = space.work, space.lists, walk.k
     # ``_level`` rounds a tiny residual variance to 0, which the diagonal's condition feels.
     breach, dropped = 0.0 if work[OUTER_BASE, k] > NO_VARIANCE else abs(work[OUTER_BASE, k]), 0.0
-    end = np.uint64(output.ends[stop, row])
+    end = np.uint64(walk.written)
     for rank in range(walk.size):
         i = np.uint64(lists[RANKED, rank])
         parent = np.uint64(lists[PARENT, i])
@@ -258,13 +259,10 @@ def _write(
         if work[PULL, i] and beta * math.copysign(1.0, work[PULL, i]) < NO_WEIGHT:
             dropped += abs(beta)
         else:
-            output.values[stop, end], output.columns[stop, end] = (
-                -beta * diagonal * task.scale[parent],
-                parent,
-            )
+            output.values[end], output.columns[end] = -beta * diagonal * task.scale[parent], parent
             end += np.uint64(1)
-    output.values[stop, end], output.columns[stop, end] = diagonal * task.scale[k], k
-    output.ends[stop, row + 1] = end + np.uint64(1)
+    output.values[end], output.columns[end] = diagonal * task.scale[k], k
     breach += dropped + walk.drift + walk.rounding + segment.excess(work, BOUND, walk.count, h)
     breach += segment.excess(work, OUTER_BOUND, k, h)
-    return 2 * breach * (1 if task.estimator == SPARSE_DAG else diagonal) < TOLERANCE
+    certified = 2 * breach * (1 if task.estimator == SPARSE_DAG else diagonal) < TOLERANCE
+    return np.int64(end) + 1 - walk.written, certified

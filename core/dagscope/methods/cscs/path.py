@@ -31,10 +31,10 @@ class CholeskyPath(Sequence[csr_array]):
     def __init__(self, problem: Problem, lambdas: Floats, parts: list[Rows]) -> None:
         self.lambdas, self.mean, self._parts = lambdas, problem.mean, parts
         self._blank = csr_array((problem.width, problem.width))
-        self._starts = [np.concatenate([[0], part.counts.sum(axis=1).cumsum()]).tolist() for part in parts]
+        counts = np.vstack([part.counts for part in parts])
         self._ends = np.zeros((len(lambdas), problem.width + 1), dtype=np.int32)
-        np.cumsum(np.hstack([part.counts for part in parts]), axis=1, out=self._ends[:, 1:])
-        states = np.hstack([part.states for part in parts])
+        np.cumsum(counts.T, axis=1, out=self._ends[:, 1:])
+        states = np.vstack([part.states for part in parts]).T
         failed = np.flatnonzero((states != CERTIFIED).any(axis=1))
         self.solved = int(failed[0]) if len(failed) else len(lambdas)
         self.failure = _explain(problem, lambdas[failed[0]], states[failed[0]]) if len(failed) else ""
@@ -60,13 +60,12 @@ class CholeskyPath(Sequence[csr_array]):
         return csr_array((values, columns, ends), shape=(len(self) * len(self.mean), len(self.mean)))
 
     def _entries(self, stops: Sequence[int]) -> tuple[Floats, np.ndarray]:
-        if len(self._parts) == 1:
-            part, span = self._parts[0], slice(self._starts[0][stops[0]], self._starts[0][stops[-1] + 1])
-            return part.values[span].copy(), part.columns[span].copy()
-        parts = list(zip(self._parts, self._starts, strict=True))
-        spans = [(part, slice(starts[stop], starts[stop + 1])) for stop in stops for part, starts in parts]
-        values = np.concatenate([part.values[span] for part, span in spans])
-        return values, np.concatenate([part.columns[span] for part, span in spans])
+        size = sum(int(self._ends[stop, -1]) for stop in stops)
+        values, columns, end = np.empty(size), np.empty(size, dtype=np.int32), 0
+        for stop in stops:
+            for part in self._parts:
+                end += part.copy_into(values[end:], columns[end:], stop)
+        return values, columns
 
     @property
     def parent_counts(self) -> np.ndarray:
@@ -75,7 +74,7 @@ class CholeskyPath(Sequence[csr_array]):
 
     @property
     def nbytes(self) -> int:
-        return sum(part.values.nbytes + part.columns.nbytes + part.counts.nbytes for part in self._parts)
+        return sum(part.values.nbytes + part.columns.nbytes + part.starts.nbytes for part in self._parts)
 
 
 def cscs_path(

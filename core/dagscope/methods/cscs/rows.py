@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dagscope.base.arrays import Floats, Ints
+from dagscope.base.kernels import compiled
 from dagscope.base.lanes import LANES, padded_zeros
 from dagscope.methods.cscs.descent import descend
 from dagscope.methods.cscs.homotopy import TOLERANCE, trace_rows
@@ -25,18 +26,47 @@ from dagscope.methods.cscs.state import (
 
 # Descent gives a row up after this many sweeps, or multiplications.
 SWEEPS, PRODUCTS = 300_000, 2 * 10**10
+Columns = NDArray[np.int32]
 # A row as its columns, the diagonal last, and its values in the data's units.
-Row = tuple[NDArray[np.int32], Floats]
+Row = tuple[Columns, Floats]
 
 
 @dataclass(frozen=True)
 class Rows:
-    """The entries λ after λ and row after row. ``counts`` and ``states`` have shape (λ, rows)."""
+    """The entries of a row at each λ, then the next row's, in CSR form. ``states`` has shape (rows, λ)."""
 
     values: Floats
-    columns: NDArray[np.int32]
-    counts: Ints
+    columns: Columns
+    starts: Ints
     states: NDArray[np.int8]
+
+    @property
+    def counts(self) -> Ints:
+        return np.diff(self.starts).reshape(self.states.shape)
+
+    def copy_into(self, values: Floats, columns: Columns, stop: int) -> int:
+        """Write every row's entries at one λ, and count them."""
+        return _copy_every(
+            self.states.shape[1], stop, self.starts, self.values, self.columns, values, columns
+        )
+
+
+@compiled
+def _copy_every(
+    step: int,
+    first: int,
+    starts: Ints,
+    values: Floats,
+    columns: Columns,
+    to_values: Floats,
+    to_columns: Columns,
+) -> int:
+    count = 0
+    for row in range(first, len(starts) - 1, step):
+        for i in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            to_values[np.uint64(count)], to_columns[np.uint64(count)] = values[i], columns[i]
+            count += 1
+    return count
 
 
 def solve_rows(job: tuple[Problem, Floats, str], rows: range) -> Rows:
@@ -53,10 +83,10 @@ def _trace(problem: Problem, lambdas: Floats, rows: range) -> Rows:
     # An odd number of cache lines to a row keeps the rows out of each other's place in the cache.
     length = LANES * (max(rows.stop, problem.size if problem.wide else 0) // LANES + 3 | 1)
     # Room for the densest rows there can be. Pages that are never written take no memory.
-    values = np.empty((len(lambdas), (np.minimum(np.arange(rows.start, rows.stop), most) + 1).sum()))
+    values = np.empty(len(lambdas) * (np.minimum(np.arange(rows.start, rows.stop), most) + 1).sum())
     columns = np.empty(values.shape, dtype=np.int32)
-    ends = np.zeros((len(lambdas), len(rows) + 1), dtype=np.int64)
-    states = np.full((len(lambdas), len(rows)), COLLAPSED, dtype=np.int8)
+    counts = np.zeros((len(rows), len(lambdas)), dtype=np.int64)
+    states = np.full(counts.shape, COLLAPSED, dtype=np.int8)
     task = Task(
         estimator=problem.estimator,
         lambdas=lambdas,
@@ -75,40 +105,36 @@ def _trace(problem: Problem, lambdas: Floats, rows: range) -> Rows:
         lists=np.zeros((LIST_ROWS, length), dtype=np.int64),
         sums=np.zeros((2, length), dtype=np.float32),
     )
-    trace_rows(task, space, np.zeros(1, WALK)[0], Output(values, columns, ends, states))
-    ends = np.maximum.accumulate(ends, axis=1)  # The rows after a collapse are empty.
-    used = list(enumerate(ends[:, -1].tolist()))
-    return Rows(
-        np.concatenate([values[stop, :end] for stop, end in used]),
-        np.concatenate([columns[stop, :end] for stop, end in used]),
-        np.diff(ends),
-        states,
-    )
+    trace_rows(task, space, np.zeros(1, WALK)[0], Output(values, columns, counts, states))
+    starts = np.append(0, counts.cumsum())
+    # In place, since fresh memory for a copy would cost a tenth of the time. No view of these exists.
+    values.resize(starts[-1], refcheck=False)
+    columns.resize(starts[-1], refcheck=False)
+    return Rows(values, columns, starts, states)
 
 
 def _descend_rows(problem: Problem, lambdas: Floats, rows: range, traced: Rows | None) -> Rows:
     """Descend to every row that ``traced`` lacks, from the same row at the λ before."""
     parentless: list[Row] = [(np.array([k], dtype=np.int32), 1 / problem.deviation[[k]]) for k in rows]
-    found = parentless * len(lambdas)
-    states = np.full((len(lambdas), len(rows)), UNCERTIFIED, dtype=np.int8)
+    found = [entries for entries in parentless for _ in lambdas]
+    states = np.full((len(rows), len(lambdas)), UNCERTIFIED, dtype=np.int8)
     if traced is not None:
-        cuts, states = np.cumsum(traced.counts)[:-1], traced.states
+        cuts, states = traced.starts[1:-1], traced.states
         found = list(zip(np.split(traced.columns, cuts), np.split(traced.values, cuts), strict=True))
     penalties = problem.penalties(rows) * problem.row_factors()[rows, None]
-    for stop, row in np.argwhere(states == UNCERTIFIED).tolist():
+    for stop, row in np.argwhere(states.T == UNCERTIFIED).tolist():
         # One row that fails is enough to fail this λ, and smaller ones are harder still.
-        if stop and (states[stop - 1] != CERTIFIED).any():
+        if stop and (states[:, stop - 1] != CERTIFIED).any():
             break
-        k, here = rows[row], stop * len(rows) + row
-        start = found[here - len(rows)] if stop else parentless[row]
+        k, here = rows[row], row * len(lambdas) + stop
+        start = found[here - 1] if stop else parentless[row]
         bounds = penalties[row, :k].copy()
         bounds[np.isfinite(bounds)] *= lambdas[stop]
-        found[here], states[stop, row] = _descend_row(problem, bounds, start)
-        if states[stop, row] != CERTIFIED:
+        found[here], states[row, stop] = _descend_row(problem, bounds, start)
+        if states[row, stop] != CERTIFIED:
             break
     columns, values = zip(*found, strict=True)
-    counts = np.array([len(entries) for entries in columns]).reshape(states.shape)
-    return Rows(np.concatenate(values), np.concatenate(columns), counts, states)
+    return Rows(np.concatenate(values), np.concatenate(columns), np.cumsum([0, *map(len, columns)]), states)
 
 
 def _descend_row(problem: Problem, penalties: Floats, start: Row) -> tuple[Row, int]:

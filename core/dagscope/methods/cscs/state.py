@@ -39,11 +39,14 @@ class Space(NamedTuple):
 
 
 class Output(NamedTuple):
-    """One CSR matrix a λ. ``states`` starts as COLLAPSED, and stays so once a row has no variance left."""
+    """The entries of a row at each λ, then the next row's. ``counts`` and ``states`` have shape (rows, λ).
+
+    ``states`` starts as COLLAPSED, and stays so once a row has no variance left.
+    """
 
     values: Floats
     columns: NDArray[np.int32]
-    ends: Ints
+    counts: Ints
     states: NDArray[np.int8]
 
 
@@ -55,6 +58,7 @@ WALK = np.dtype(
         ("size", np.int64),  # Of the active set.
         ("count", np.int64),  # Of the candidates.
         ("steps", np.int64),
+        ("written", np.int64),  # Entries of the output.
         ("h", np.float64),  # At the last knot.
         ("drift", np.float64),  # The rounding gathered since the last survey.
         ("survey_due", np.float64),  # The h at which the next one is.
