@@ -126,7 +126,7 @@ class Regressions:
     def estimates(self, apart: float = -np.inf) -> tuple[Floats, Floats]:
         """All the parameters, with the noise variances as logarithms, and the sampling variance of each.
 
-        Those are left out whose intervals of ``apart`` standard errors each way overlap in all domains.
+        Weights are left out whose intervals of ``apart`` standard errors each way overlap in all domains.
         """
         rows, effective_rows = self.moments.rows, self.moments.effective_rows
         return _estimates(self.cells, self.precisions.copy(), rows, effective_rows, self.first, apart)
@@ -177,10 +177,15 @@ def _parameters(cells: Floats, rows: Floats, start: int) -> Floats:
             for j in range(0, k, LANES):
                 size = magnitude(load(cells, row, j)) * spread(deviation)
                 store(memory, 0, first + j, if_greater(size, smallest, size, smallest))
-            # Unbiased, or a small domain would seem to have less noise than a large one.
-            memory[0, first + k] = deviation**2 * rows[e] / max(rows[e] - k - 1, 1)
+            memory[0, first + k] = _noise_variance(deviation, rows[e], k)
             first += k + 1
     return memory[0, : domains * count].reshape((domains, count))
+
+
+@compiled(error_model="numpy")
+def _noise_variance(deviation: float, rows: float, parents: int) -> float:
+    """Unbiased, or a small domain would seem to have less noise than a large one."""
+    return deviation**2 * rows / max(rows - parents - 1, 1)
 
 
 @compiled
@@ -204,30 +209,39 @@ def _add_precisions(precisions: Floats, cells: Floats, first: int) -> None:
 def _estimates(
     cells: Floats, precisions: Floats, rows: Floats, effective_rows: Floats, first: int, apart: float
 ) -> tuple[Floats, Floats]:
-    """A module at a time, so that the many parameters which are left out never leave the cache."""
+    """``LANES`` parameters at a time, so that the many which are left out never leave the cache."""
     domains, stop = len(rows), first + len(cells) // len(rows)
     kept, count = np.empty((2, _parameter_count(first, stop), domains)), 0
-    variances, gaps = np.empty_like(precisions), np.empty((1, precisions.shape[1]))
+    values, variances, gaps = np.empty((domains, LANES)), np.empty((domains, LANES)), np.empty((1, LANES))
+    deviations, freedoms, scales = np.empty(domains), np.empty(domains), np.empty(domains)
+    zero, smallest = spread(0.0), spread(SMALLEST_WEIGHT)
     for k in range(first, stop):
-        module = cells[(k - first) * domains : (k - first + 1) * domains]
-        values = _parameters(module, rows, k)
+        top = (k - first) * domains
         for e in range(domains):
-            freedom = max(rows[e] - k - 1, 1) * effective_rows[e] / rows[e]
-            scale = spread(1 / (module[e, k] ** 2 * freedom))
-            for j in range(0, k + 1, LANES):
-                store(variances, e, j, load(precisions, e, j) * scale)
-            values[e, k], variances[e, k] = np.log(values[e, k]), 2 / freedom
+            deviations[e] = 1 / abs(cells[top + e, k])
+            freedoms[e] = max(rows[e] - k - 1, 1) * effective_rows[e] / rows[e]
+            scales[e] = deviations[e] ** 2 / freedoms[e]
         for j in range(0, k + 1, LANES):
             floor, ceiling = spread(-np.inf), spread(np.inf)
             for e in range(domains):
-                reach = spread(apart) * square_root(load(variances, e, j))
-                low, high = load(values, e, j) - reach, load(values, e, j) + reach
+                cell = if_greater(count_from(j), spread(k), zero, load(cells, top + e, j))
+                precision = load(precisions, e, j)
+                store(precisions, e, j, precision + cell * cell)
+                value, variance = magnitude(cell) * spread(deviations[e]), precision * spread(scales[e])
+                value = if_greater(value, smallest, value, smallest)
+                store(values, e, 0, value)
+                store(variances, e, 0, variance)
+                reach = spread(apart) * square_root(variance)
+                low, high = value - reach, value + reach
                 floor, ceiling = if_greater(low, floor, low, floor), if_greater(ceiling, high, high, ceiling)
-            store(gaps, 0, j, floor - ceiling)
-        for j in range(k + 1):
-            if gaps[0, j] > 0:
-                for e in range(domains):
-                    kept[0, count, e], kept[1, count, e] = values[e, j], variances[e, j]
-                count += 1
-        _add_precisions(precisions, module, k)
+            store(gaps, 0, 0, floor - ceiling)
+            for lane in range(min(LANES, k - j)):
+                if gaps[0, lane] > 0:
+                    for e in range(domains):
+                        kept[0, count, e], kept[1, count, e] = values[e, lane], variances[e, lane]
+                    count += 1
+        for e in range(domains):
+            kept[0, count, e] = np.log(_noise_variance(deviations[e], rows[e], k))
+            kept[1, count, e] = 2 / freedoms[e]
+        count += 1
     return kept[0, :count].T.copy(), kept[1, :count].T.copy()
