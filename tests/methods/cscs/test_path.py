@@ -175,8 +175,9 @@ def derailed(monkeypatch):
 
     def spoil(*arguments):
         trace_rows(*arguments)
-        values, _, _, states = arguments[-1]
-        values[::2], states[::2] = np.nan, UNCERTIFIED
+        values, _, counts, states = arguments[-1]
+        states[:, ::2] = UNCERTIFIED
+        values[np.flatnonzero(np.repeat(states == UNCERTIFIED, counts.ravel()))] = np.nan
 
     return lambda: monkeypatch.setattr(rows, "trace_rows", spoil)
 
