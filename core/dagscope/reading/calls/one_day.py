@@ -9,7 +9,7 @@ from dagscope.base.findings import DataError, Log
 from dagscope.reading.calls.rows import CallRows
 from dagscope.reading.options import ReadOptions
 from dagscope.reading.parsing.context import Context
-from dagscope.reading.parsing.dates import has_times, label_rows, minutes_in
+from dagscope.reading.parsing.dates import has_times, label_rows, time_of_day
 from dagscope.reading.parsing.sources import list_sources
 from dagscope.reading.planning.columns import plan_columns
 from dagscope.reading.planning.files import plan_files
@@ -38,12 +38,12 @@ def calls_in(source: Any, options: ReadOptions, log: Log) -> CallRows | DayRows:
     if len(tables) > 1:
         raise DataError(f"Today's counts must be one table, but there are {len(tables)}.")
     [table] = tables
-    dated = label_rows(table, table.columns, [options.time] if options.time else [], options, log)
-    for name in [] if dated else table.columns:
-        if (minutes := minutes_in(table, name)) is not None:
-            table.texts[name] = (ANY_DAY + pd.to_timedelta(minutes, unit="min")).to_numpy()
-            table.worded, table.labels = table.worded | {name}, pd.DatetimeIndex(table.texts[name])
-            break
+    chosen = [options.time] if options.time else []
+    dated = label_rows(table, table.columns, chosen, options, log)
+    if not dated and (clock := time_of_day(table, table.columns, chosen)):
+        name, minutes = clock
+        table.texts[name] = (ANY_DAY + pd.to_timedelta(minutes, unit="min")).to_numpy()
+        table.worded, table.labels = table.worded | {name}, pd.DatetimeIndex(table.texts[name])
     if has_times(table.labels):
         return call_rows(tables, plan_columns(tables, options, context.log, are_calls=True), options, log)
     columns = [name for name in table.columns if name not in dated]

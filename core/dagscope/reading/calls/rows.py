@@ -7,7 +7,7 @@ import pandas as pd
 
 from dagscope.base import limits
 from dagscope.base.arrays import Floats, Ints
-from dagscope.base.findings import DataError, Log, Remedy
+from dagscope.base.findings import DataError, Log, Rank, Remedy
 from dagscope.base.wording import counted
 from dagscope.data.calls import ONE_QUEUE, Calls
 from dagscope.data.opening import IMPROBABLE_SILENCE
@@ -82,12 +82,19 @@ def laid_out(rows: CallRows, interval: int | None, log: Log) -> Calls:
         log.add(
             f"Each row was counted as one call, as days x {step}-minute intervals.",
             Remedy("choose the width in minutes", interval=...),
+            Remedy("keep the rows as they are", time=NO_COLUMN),
         )
     else:
         step, origin = _steps(rows, day, minute, interval)
         log.add(
             f"The counts were laid out as days x {step}-minute intervals.",
             Remedy("keep the rows as they are", time=NO_COLUMN),
+        )
+    if (minute.min() // 60, minute.max() // 60) == (1, 12):
+        log.add(
+            "The hours run from 1 to 12, as on a clock that lacks AM and PM. If so, the afternoons were read "
+            "as nights: write each time with its AM or PM, or on a 24-hour clock.",
+            rank=Rank.WARNING,
         )
     queue, names = _queues(rows)
     starts = np.arange(origin, DAY, step)

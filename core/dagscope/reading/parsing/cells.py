@@ -25,7 +25,7 @@ MISSING = re.compile(
     re.IGNORECASE,
 )
 _HALF = r" ?[ap]\.?m\.?"
-_CLOCK = rf"(?:(?:[01]?\d|2[0-4]):[0-5]\d(?::\d\d(?:[.,]\d+)?)?(?:{_HALF})?|(?:0?[1-9]|1[0-2]){_HALF})"
+_CLOCK = rf"(?:(?:[01]?\d|2[0-4])[:h][0-5]\d(?::\d\d(?:[.,]\d+)?)?(?:{_HALF})?|(?:0?[1-9]|1[0-2]){_HALF})"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*"
 _DATE = (
@@ -43,6 +43,12 @@ STAMP = re.compile(
     rf"(?:(?:[T:]|,? +)({_CLOCK}(?: [-–] {_CLOCK})?)(?:{ZONE}|{_LOCAL_ZONE})?(?:{DATED_END})?)?",
     re.IGNORECASE,
 )
+#: Stamps with the time first, or with points in it, and how to write each as a ``STAMP``.
+RESPELLINGS = {
+    re.compile(rf"({_CLOCK}(?:{ZONE}|{_LOCAL_ZONE})?),? ({_DATE})", re.IGNORECASE): r"\2 \1",
+    re.compile(rf"({_DATE},? \d\d?)\.(\d\d)\.(\d\d)", re.IGNORECASE): r"\1:\2:\3",
+    re.compile(rf"({_DATE},? \d\d?)\.(\d\d)", re.IGNORECASE): r"\1:\2",
+}
 #: A time of day, or an interval such as 07:00-07:10.
 CLOCK = re.compile(rf"({_CLOCK})(?: ?(?:[-–]|to) ?({_CLOCK}))?", re.IGNORECASE)
 

@@ -12,7 +12,7 @@ from dagscope.base.arrays import Floats
 from dagscope.base.findings import DataError, Log, Rank, Remedy
 from dagscope.reading import vocabulary
 from dagscope.reading.options import ReadOptions
-from dagscope.reading.parsing.cells import CLOCK, DATED_END, STAMP, ZONE, as_text
+from dagscope.reading.parsing.cells import CLOCK, DATED_END, RESPELLINGS, STAMP, ZONE, as_text
 from dagscope.reading.table import Cells, Table
 
 #: Dates as numbers: a spreadsheet's from 1968 to 2064, and Unix times from 1989 to 2096.
@@ -26,8 +26,10 @@ FEWEST_IN_ORDER = 5
 FALLING, ONE_WAY, DAILY = 0.9, 0.8, 0.6
 #: The columns or cells that are looked at, to tell what all of them are.
 GLANCE = 200
-#: In minutes.
-HALF_DAY, INTERVAL_WIDTHS = 12 * 60, (5, 10, 15, 20, 30, 60)
+#: The share of the steps from one time of day to the next that are alike. The others span breaks.
+ONE_STEP = 2 / 3
+#: In minutes. A log's times step by 1.
+HALF_DAY, INTERVAL_WIDTHS = 12 * 60, (1, 5, 10, 15, 20, 30, 60)
 _DURATION = re.compile(r"(?:(?:(\d*):)?(\d*):)?(\d+(?:\.\d+)?)")
 _DURATION_IN_UNITS = re.compile(r"(?=\d)(?:(\d+) ?h[a-z]* ?)?(?:(\d+) ?m(?:in[a-z]*)? ?)?(?:(\d+) ?s[a-z]*)?")
 _DAY_OR_MONTH = re.compile(r"(\d\d?)([-/.])(\d\d?)[-/.]\d{2,4}$")
@@ -65,7 +67,9 @@ def label_rows(
 
     The user's ``chosen`` columns are tried first, and then the ``candidates``. An interval goes by its start.
     """
-    candidates = sorted(candidates, key=lambda name: name in vocabulary.END)
+    candidates = [name for name in candidates if name in table.columns]
+    # Every call arrives, but only those that were answered have the time of that.
+    candidates.sort(key=lambda name: (name in vocabulary.END, _has_blanks(table, name)))
     names = [name for name in dict.fromkeys([*chosen, *candidates]) if name in table.columns]
     found = ((_stamps(table, name, name in chosen, options, log), [name]) for name in names)
     stamps, used = next((one for one in found if one[0] is not None), None) or _from_parts(table, names)
@@ -74,19 +78,35 @@ def label_rows(
     table.labels = stamps.rename(used[0] if len(used) == 1 else "date")
     if has_times(stamps):
         return used
-    for name in names:
-        if (minutes := minutes_in(table, name)) is not None and (
-            name in chosen or name not in vocabulary.DURATION
-        ):
-            if stamps.isna().mean() > 0.5:
-                text = f"Each date in “{used[0]}” was carried down over the empty cells below it."
-                log.add(text, rank=Rank.DETAIL)
-                stamps = pd.DatetimeIndex(stamps.to_series().ffill())
-            table.labels = (stamps + pd.to_timedelta(np.round(minutes * 60), unit="s")).rename(
-                table.labels.name
-            )
-            return [*used, name]
-    return used
+    if (clock := time_of_day(table, names, chosen)) is None:
+        return used
+    if stamps.isna().mean() > 0.5:
+        log.add(f"Each date in “{used[0]}” was carried down over the empty cells below it.", rank=Rank.DETAIL)
+        stamps = pd.DatetimeIndex(stamps.to_series().ffill())
+    name, minutes = clock
+    table.labels = (stamps + pd.to_timedelta(np.round(minutes * 60), unit="s")).rename(table.labels.name)
+    return [*used, name]
+
+
+def _has_blanks(table: Table, name: str) -> bool:
+    return name in table.texts and bool(pd.isna(table.texts[name][:GLANCE]).any())
+
+
+def time_of_day(table: Table, names: list[str], chosen: list[str]) -> tuple[str, Floats] | None:
+    """The likeliest column of times of day, and each row's minutes since midnight."""
+    clocks = {
+        name: minutes
+        for name in names
+        if (name in chosen or name not in vocabulary.DURATION)
+        and (minutes := _minutes_in(table, name)) is not None
+    }
+
+    def doubts(name: str) -> tuple[bool, ...]:
+        # A wait is written as a time is, but stays under an hour. A bare hour is the coarser of two.
+        is_wait = bool((clocks[name] < 60).mean() > 0.5)
+        return name not in chosen, is_wait, name in vocabulary.END, name not in table.worded
+
+    return min(clocks.items(), key=lambda clock: doubts(clock[0]), default=None)
 
 
 def has_times(stamps: pd.Index | None) -> bool:
@@ -94,7 +114,7 @@ def has_times(stamps: pd.Index | None) -> bool:
     return isinstance(stamps, pd.DatetimeIndex) and not stamps.dropna().is_normalized
 
 
-def minutes_in(table: Table, name: str) -> Floats | None:
+def _minutes_in(table: Table, name: str) -> Floats | None:
     """Each row's minutes since midnight, if the column holds times of day or hours."""
     if holds(CLOCK, table, name):
         return _mapped(table.texts[name], minutes_of)
@@ -109,14 +129,19 @@ def minutes_in(table: Table, name: str) -> Floats | None:
 
 
 def _without_colon(numbers: Floats) -> Floats | None:
-    """Minutes from 830 for 08:30, if they mostly step by an hour or an even part of one."""
-    hours, minutes = np.divmod(numbers, 100)
+    """Minutes from 830 or 8.30 for 08:30, if they mostly step by an hour or an even part of one."""
+    is_dotted = np.fmax.reduce(numbers) <= 24
+    hours, minutes = np.divmod((100 * numbers).round(6) if is_dotted else numbers, 100)
     starts = 60 * hours + minutes
     steps = np.diff(np.unique(starts[np.isfinite(starts)]))
     if not len(steps) or np.nanmax(minutes) >= 60 or not 1 <= np.nanmax(hours) <= 24:
         return None
     step = steps.min()
-    return starts if step in INTERVAL_WIDTHS and np.median(steps) == step and np.nanmin(hours) >= 0 else None
+    # 8.5 for half past eight would step by 50 minutes and 10 in turn.
+    is_even = step in INTERVAL_WIDTHS and np.mean(steps == step) > ONE_STEP
+    # Without a minute in them, numbers up to 24 may count anything.
+    spells_minutes = not is_dotted or step < 60
+    return starts if is_even and spells_minutes and np.nanmin(hours) >= 0 else None
 
 
 def seconds_in(table: Table, name: str) -> Floats:
@@ -196,9 +221,12 @@ def _stamps(table: Table, name: str, chosen: bool, options: ReadOptions, log: Lo
     cells = table.texts[name]
     if cells.dtype.kind == "M":
         return pd.DatetimeIndex(cells)
-    if not holds(STAMP, table, name):
+    respelling = next((one for one in RESPELLINGS if holds(one, table, name)), None)
+    if not (respelling or holds(STAMP, table, name)):
         return None
     texts = pd.Series(cells, dtype="str")
+    if respelling:
+        texts = texts.str.replace(respelling, RESPELLINGS[respelling], regex=True)
     if texts.head(GLANCE).str.contains(DATED_END, case=False).any():
         texts = texts.str.replace(DATED_END, "", case=False, regex=True)
     zoned = rf"(:\d\d(?:\.\d+)?){ZONE}$"
