@@ -118,3 +118,12 @@ def test_one_run_gives_the_library_s_forecast_staffing_and_accuracy(run):
 def test_bad_input_is_one_message(run, flags, message):
     status, out, err = run("calls.csv", *flags)
     assert (status, out, len(err.splitlines())) == (2, "", 1) and message in err
+
+
+def test_rows_that_share_their_dates_are_taken_as_days_only_on_request(run):
+    stamps = pd.date_range("2026-03-02", periods=60, freq="h", name="Fecha")
+    counts = np.random.default_rng(0).poisson(50, (60, 2))
+    pd.DataFrame(counts, stamps, ["Recibidas", "Atendidas"]).to_csv("informe.csv")
+    status, _, message = run("informe.csv")
+    assert status == 2 and "To name the column of counts, use --count." in message
+    assert run("informe.csv", "--compare")[0] == 0

@@ -45,6 +45,7 @@ from .slides.wording import significant as significant
 from .slides.wording import units_of as units_of
 from .sources import History as History
 from .sources import calls_of as calls_of
+from .sources import may_be_days as may_be_days
 from .sources import require_calls as require_calls
 from .sources import roster_from as roster_from
 from .sources import with_today_from as with_today_from

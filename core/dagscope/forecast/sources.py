@@ -23,7 +23,8 @@ from dagscope.reading.calls.given import (
     read_given,
 )
 from dagscope.reading.calls.tables import calls_from_days, next_working_day
-from dagscope.reading.options import ReadOptions
+from dagscope.reading.options import NO_COLUMN, ReadOptions
+from dagscope.reading.parsing.dates import has_times
 from dagscope.reading.reader import Reading
 
 #: A transform and its inverse leave a count this far from whole, at most.
@@ -62,14 +63,40 @@ def calls_of(reading: Reading) -> Calls | None:
 
 
 def require_calls(reading: Reading) -> Calls:
-    if (calls := calls_of(reading)) is None:
+    """The refusal says how far the reader came: to no dates, to dates alone, or to their times too."""
+    if (calls := calls_of(reading)) is not None:
+        return calls
+    dataset, dated = reading.dataset, listing(reading.plan.named("time"))
+    refusal = f"This is not a table of calls: its numbers are in {listing(dataset.variables, 4)}."
+    is_timed = dated and dataset.row_labels and has_times(dataset.row_labels[0])
+    if is_timed and reading.plan.layout == "long":
         raise DataError(
-            "This is not a table of calls: its columns are "
-            f"{listing(reading.dataset.variables, 4)}. A forecast needs counts by date and time of day, as "
-            "timestamped rows, one row a call, or a row for each day with a column for each interval.",
-            Remedy("name the column of counts", count=...),
+            f"{refusal} Each of those has rows of its own, by {listing(reading.plan.named('names'))}. "
+            "Give each a column, or keep only the rows of the calls offered."
         )
-    return calls
+    if is_timed:
+        raise DataError(
+            f"{refusal} The times are in {dated}, but no name says which column counts the calls, or that "
+            "each row is one.",
+            Remedy("name the column of counts", count=...),
+            Remedy("count each row as a call", count=NO_COLUMN),
+        )
+    lacking = (
+        f"The dates are in {dated}, but no column could be read as times of day, such as 08:30."
+        if dated
+        else "No column could be read as dates, such as 2026-01-31 08:30."
+    )
+    raise DataError(
+        f"{refusal} {lacking} A forecast needs calls by date and time of day: a row for each interval or "
+        "call, or a row for each day with a column for each interval."
+    )
+
+
+def may_be_days(reading: Reading) -> bool:
+    """Whether a table that is not of calls could still have a row for each day, and a column an interval."""
+    labels = reading.dataset.row_labels[0] if reading.dataset.row_labels else None
+    shares_dates = isinstance(labels, pd.DatetimeIndex) and 2 * labels.normalize().nunique() <= len(labels)
+    return len(reading.dataset.variables) > 1 and not shares_dates
 
 
 def with_today_from(

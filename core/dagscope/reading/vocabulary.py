@@ -101,7 +101,9 @@ RESPONSE_RECORD = Names(
 )
 
 # Long tables.
-MEASURED = _numbered("roi|region|parcel|node|channel|electrode|sensor|variable|var|measure|item|feature")
+MEASURED = _numbered(
+    "roi|region|parcel|node|channel|electrode|sensor|variable|var|measure|metric|kpi|item|feature"
+)
 VALUE = Names(r"values?|val|bold|signal|mean|activity")
 
 # Calls.

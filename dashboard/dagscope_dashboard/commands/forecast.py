@@ -120,7 +120,8 @@ def forecast(
 
     history, log = core.History(read(files, **options), options), Log()
     reading, ahead, coming, tested = history.reading, None, None, None
-    calls = core.require_calls(reading) if planning else core.calls_of(reading)
+    takes_any_table = not planning and (compare or core.may_be_days(reading))
+    calls = core.calls_of(reading) if takes_any_table else core.require_calls(reading)
     core.check_preparation(options, are_calls=calls is not None)
     with running(jobs, scheduler) as runner:
         if calls is None:

@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from dagscope.base.findings import DataError, Remedy
+from dagscope.base.findings import DataError, Rank, Remedy
+from dagscope.base.wording import listing
 from dagscope.reading import vocabulary
 from dagscope.reading.options import NO_COLUMN
-from dagscope.reading.parsing.dates import has_times, holds_durations
+from dagscope.reading.parsing.dates import GLANCE, has_times, holds_durations
 from dagscope.reading.planning.draft import Draft
 from dagscope.reading.planning.evidence import MOSTLY
 
@@ -14,6 +15,10 @@ from dagscope.reading.planning.evidence import MOSTLY
 FEWEST_CALLS_A_DAY = 20
 #: A log that says nothing else of calls has no more columns of numbers than this.
 FEW_MEASURES = 3
+#: Numbers this large are telephone numbers, ids or Unix times, and no measures.
+TELEPHONE_NUMBER = 1e7
+#: A scale of answers has more steps than yes and no, and no more than 0 to 10.
+SCALE_STEPS = range(3, 12)
 
 
 def counts_by_time(draft: Draft, known: bool = False) -> str | None:
@@ -52,16 +57,23 @@ def _choose_count(draft: Draft, stamps: pd.DatetimeIndex, days: int, numbers: li
         named = _calls_offered(numbers)
         if not numbers and days > 1 and stamps.is_unique:
             raise DataError(f"{source} has one row for each interval, but no column of counts.")
+        if len(named) == 1:
+            _note_rivals(draft, named[0], numbers)
         counts, settled = named or numbers[:1], bool(named) or len(numbers) < 2
         remedies = [Remedy(f"make days x intervals of “{name}”", count=name) for name in numbers[:3]]
     else:
         counts = numbers if len(numbers) == 1 and numbers[0] in vocabulary.ONLY_COUNT else []
         # Surveys and trials have a duration too, among many other measures.
+        measures = [
+            name
+            for name in numbers
+            if pd.to_numeric(_glance(draft, name), "coerce").median() < TELEPHONE_NUMBER
+        ]
         is_of_calls = any(name in vocabulary.CALL_DETAIL for name in draft.roles) or (
-            len(numbers) <= FEW_MEASURES and any(name in vocabulary.DURATION for name in draft.roles)
+            len(measures) <= FEW_MEASURES and any(name in vocabulary.DURATION for name in draft.roles)
         )
         is_log = is_of_calls and len(stamps) > FEWEST_CALLS_A_DAY * days
-        settled = asked or len(numbers) < 2 or is_log
+        settled = asked or ((len(numbers) < 2 or is_log) and not _is_of_answers(draft))
         remedies = [Remedy("count the rows by day and interval", count=NO_COLUMN)]
     if settled:
         for name in counts:
@@ -73,21 +85,50 @@ def _choose_count(draft: Draft, stamps: pd.DatetimeIndex, days: int, numbers: li
     return settled
 
 
+def _glance(draft: Draft, name: str) -> pd.Series:
+    return pd.Series(draft.column(name).first.cells(name)[:GLANCE]).dropna()
+
+
+def _is_of_answers(draft: Draft) -> bool:
+    """Whether most columns share one scale, as a survey's do in any language, and a log's never."""
+    columns = [set(_glance(draft, name)) for name in draft.named("variable", "label")]
+    scales = [answers for answers in columns if len(answers) in SCALE_STEPS]
+    sharing = max((sum(answers <= scale for answers in scales) for scale in scales[:GLANCE]), default=0)
+    return sharing > max(2, len(columns) / 2)
+
+
 def _calls_offered(numbers: list[str]) -> list[str]:
     """The columns that add up to the calls offered: a centre staffs for those that it lost, too."""
     answered = [name for name in numbers if name in vocabulary.ANSWERED][:1]
     abandoned = [name for name in numbers if name in vocabulary.ABANDONED][:1]
     named = sorted(
         (name for name in numbers if name in vocabulary.COUNT or (answered and name in vocabulary.DEMAND)),
-        key=lambda name: (
-            name in vocabulary.NOT_DEMAND,
-            name not in vocabulary.DEMAND or name in vocabulary.ANSWERED,
-            name not in vocabulary.ONLY_COUNT,
-            name in vocabulary.ANSWERED,
-        ),
+        key=_doubts,
     )[:1]
     is_part = all(name in vocabulary.ANSWERED or name in vocabulary.NOT_DEMAND for name in named)
     return answered + abandoned if answered and abandoned and is_part else named
+
+
+def _doubts(name: str) -> tuple[bool, ...]:
+    """Least for the name that is likeliest that of all the calls offered."""
+    return (
+        name in vocabulary.NOT_DEMAND,
+        name not in vocabulary.DEMAND or name in vocabulary.ANSWERED,
+        name not in vocabulary.ONLY_COUNT,
+        name in vocabulary.ANSWERED,
+        name not in vocabulary.SUM,
+    )
+
+
+def _note_rivals(draft: Draft, count: str, numbers: list[str]) -> None:
+    """A sheet may have a column for each queue, and nothing but their names to say so."""
+    alike = [name for name in numbers if name in vocabulary.COUNT and _doubts(name) == _doubts(count)]
+    if others := [name for name in alike if name != count]:
+        draft.log.add(
+            f"Only “{count}” was counted, though the calls may be in {listing(others)} too.",
+            Remedy("add them up", roles=dict.fromkeys(alike, "count")),
+            rank=Rank.WARNING,
+        )
 
 
 def _on_grid(stamps: pd.DatetimeIndex) -> bool:
