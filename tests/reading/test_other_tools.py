@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from dagscope import read
+from dagscope.base.findings import DataError
 from dagscope.reading import corrected
 from users_files import answers, coded, roles, signals, upload, warnings
 
@@ -95,3 +96,20 @@ def test_outgoing_calls_are_no_demand(log):
 def test_the_legs_of_one_call_are_pointed_out(log):
     assert "500 rows" in warnings(read(upload(log.assign(CallID=np.arange(1000) // 2))))[0]
     assert not warnings(read(upload(log.assign(CallID=np.arange(1000) % 100))))
+
+
+def test_the_coordinates_above_fsl_s_voxels_are_no_volumes():
+    series = 900 + np.random.default_rng(0).normal(size=(40, 3)).round(4)
+    lines = ["30 31 32", "40 40 41", "25 25 25", *(" ".join(map(str, row)) for row in series)]
+    file = ("meants.txt", "\n".join(lines).encode())
+    assert_allclose(read(file).dataset.blocks, [series])
+    assert read(file, skip_rows=0, header=False).dataset.sizes.tolist() == [43]
+
+
+def test_a_folder_of_tables_with_an_unknown_ending_says_how_to_read_them(tmp_path):
+    (tmp_path / "participants.tsv").write_text("id\tage\n1\t30\n2\t40\n")
+    for person in (1, 2):
+        signals(seed=person).to_csv(tmp_path / f"s{person}.netts", index=False)
+    with pytest.raises(DataError, match=r"read the \.netts files") as caught:
+        read(tmp_path)
+    assert len(read(tmp_path, **caught.value.finding.remedies[0].options).dataset.domains) == 2

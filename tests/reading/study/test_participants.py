@@ -67,3 +67,9 @@ def test_a_table_of_other_people_or_with_a_contradiction_is_refused():
         matched(["a", "b"], id=["x", "y"])
     with pytest.raises(DataError, match="2 different rows for “a”"):
         matched(["a", "b"], id=["a", "a", "b"], age=[1, 2, 3])
+
+
+@pytest.mark.parametrize(("numbers", "is_shifted"), [((0, 1, 2), True), ((1, 2, 9), False)])
+def test_scans_from_0_beside_ids_from_1_get_a_warning(numbers, is_shifted):
+    matched([f"subject{number:05}_run-0" for number in numbers], log := Log(), id=[1, 2, 3], age=[5, 6, 7])
+    assert any("another person's row" in finding.text for finding in log.findings()) == is_shifted

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise, takewhile
 from statistics import mode
 
 import numpy as np
@@ -81,6 +81,15 @@ def find_layout(rows: Sequence[Row], source: str, options: ReadOptions, log: Log
     else:
         solid += _is_size_line(rows[solid], rows[solid + 1 : solid + 2], width)
         at = _worded_header(rows, solid, kinds, valued)
+    is_open = at is None and options.skip_rows is None and not (options.header or options.transpose)
+    if is_open and (places := _rows_of_places(rows, solid, sample)):
+        log.add(
+            f"The first {places} rows of numbers are whole, unlike the rest, as voxels' coordinates are. "
+            "They were set aside.",
+            Remedy("read them as data", skip_rows=0),
+            source=source,
+        )
+        return Layout(None, solid + places, width)
     if options.header is False:
         solid, at = solid if at is None or rows[at][0].startswith("#") else at, None
     elif at is None and (options.header or _is_numeric_header(rows[solid], sample, kinds)):
@@ -179,6 +188,18 @@ def _is_size_line(row: Row, below: Sequence[Row], width: int) -> bool:
         and all(map(_INTEGER.fullmatch, sizes))
         and any({len(next_row), len(next_row) - 1} & set(map(int, sizes)) for next_row in below)
     )
+
+
+def _rows_of_places(rows: Sequence[Row], start: int, sample: Sequence[Row]) -> int:
+    """The rows of integers above a table of fractions, if several. ``fslmeants --showall`` writes three."""
+    # Zeros are a censored volume, and a single row may be a header.
+    whole = takewhile(
+        lambda row: all(map(_INTEGER.fullmatch, row)) and any(map(float, row)), islice(rows, start, None)
+    )
+    if (count := len(list(whole))) < 2:
+        return 0
+    below = [_numbers(row, list(_looked_at(len(row)))) for row in sample]
+    return count if np.mean(np.concatenate(below) % 1 > 0) > FRACTIONAL else 0
 
 
 def _worded_header(

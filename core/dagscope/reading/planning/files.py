@@ -17,9 +17,17 @@ from dagscope.reading.exports import is_export
 from dagscope.reading.parsing.context import Context, guarding
 from dagscope.reading.parsing.formats import read_file, read_image, read_value
 from dagscope.reading.parsing.layout import NoNumbers, NotObservations
-from dagscope.reading.parsing.sources import Source, list_sources, shortest_names
+from dagscope.reading.parsing.sources import OTHER_SUFFIXES, SUFFIXES, Source, list_sources, shortest_names
 from dagscope.reading.plan import CHOSEN, PlannedFile
-from dagscope.reading.planning.file_names import DATA, Role, chosen_role, entities_of, matches, roles_by_name
+from dagscope.reading.planning.file_names import (
+    DATA,
+    NOT_A_TABLE,
+    Role,
+    chosen_role,
+    entities_of,
+    matches,
+    roles_by_name,
+)
 from dagscope.reading.study.atlas import looks_like_atlas
 from dagscope.reading.study.images import LabelImage
 from dagscope.reading.table import Table, commonest_kind
@@ -275,13 +283,17 @@ def _require_known_files(files: Files, context: Context) -> None:
 
 
 def _no_data(files: Files) -> DataError:
-    unused = [file for file in files.planned.values() if file.reason != "not a table"] or list(
-        files.planned.values()
-    )
+    endings = Counter(source.suffix for source in files.sources.values())
+    unknown = [
+        ending for ending, _ in endings.most_common() if ending not in (*SUFFIXES, *OTHER_SUFFIXES, "")
+    ]
+    every = list(files.planned.values())
+    unused = [file for file in every if file.reason != NOT_A_TABLE.reason] or every
     kinds = dict.fromkeys(file.reason if file.role == "ignored" else file.role for file in unused)
     return DataError(
         f"None of the files holds time series or other data: {listing(file.source for file in unused)} "
-        f"were set aside ({', '.join(kinds)}).",
+        f"{'were' if unused[1:] else 'was'} set aside ({', '.join(kinds)}).",
+        *(Remedy(f"read the {one} files as text", file_roles={f"*{one}": "data"}) for one in unknown[:1]),
         Remedy("name the files that do", file_roles=...),
     )
 

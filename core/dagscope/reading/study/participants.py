@@ -152,6 +152,14 @@ def _report_unmatched(
         )
     seen = set(found)
     if absent := [text for text in dict.fromkeys(unused) if key_of(text) not in seen]:
+        # FSL's dual regression numbers its scans from 0.
+        if any(key_of(entities_in(scan).get("sub", scan))[-1:] == ("0",) for scan in scans):
+            log.add(
+                f"The scans seem to be numbered from 0, and the ids in {sheet.source} do not. If so, every "
+                "scan has another person's row, and the tests are wrong: give the table the scans' numbers.",
+                rank=Rank.WARNING,
+            )
         log.add(
-            f"No scan was found for {counted(len(absent), 'id')} in {sheet.source}: {listing(absent, 12)}."
+            f"There is no usable scan for {counted(len(absent), 'id')} in {sheet.source}: "
+            f"{listing(absent, 12)}."
         )
