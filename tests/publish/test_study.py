@@ -12,7 +12,7 @@ import dagscope
 from dagscope.analysis import Picture, StudyChoices
 from dagscope.examples import simulated_study
 from dagscope.graph.edges import Kind, edge_table
-from dagscope.publish import Shown, draw, examined, methods_paragraph, pictures_of, scene_of
+from dagscope.publish import Publication, Shown, draw, examined, methods_paragraph, pictures_of, scene_of
 from dagscope.publish.brain.outline import CENTRE, Camera
 
 TEST = {"test": "group", "adjust": ("age", "mean_fd")}
@@ -164,6 +164,9 @@ def test_the_methods_state_what_was_done_and_no_more(analysis, result):
         np.__version__,
     ):
         assert fact in paragraph
+    assert ("feedback loops" in paragraph) == result.has_loop
+    assert ("measurement noise" in paragraph) == (result.measurement_noise is not None)
+    assert "half of the people" in Publication(analysis, result).facts()["Stability"]
     assert "regressed out" not in paragraph and "Seitzman" not in paragraph
     assert [reference.split(",")[0] for reference in references] == [
         "Benjamini",

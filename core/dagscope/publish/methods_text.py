@@ -27,7 +27,7 @@ from dagscope.graph.stability import LEAST_REPLICATION
 from dagscope.inference.association import Association
 from dagscope.methods.catalogue import METHODS
 from dagscope.methods.options import OPTIONS
-from dagscope.reading.study.confounds import SHORTEST_STRETCH
+from dagscope.reading.study.confounds import FEWEST_SPARE_ROWS, SHORTEST_STRETCH
 from dagscope.reading.study.sets import CONFOUND_SETS
 
 _SOURCES = {
@@ -108,8 +108,10 @@ def _preparation(dataset: Dataset, options: dict[str, Any], nouns: Nouns) -> Ite
                 f"Volumes with a framewise displacement above {scrub:g} mm were removed, and so were "
                 f"stretches of fewer than {SHORTEST_STRETCH} volumes between them (Power et al., 2014)."
             )
+        if used != {"none"} or scrub is not None:
+            yield f"Any scan with fewer than {FEWEST_SPARE_ROWS} volumes beyond its confounds was excluded."
         if lost := facts[LOST_ROWS].sum():
-            yield f"In all, {lost / (lost + dataset.sizes.sum()):.1%} of the volumes were lost."
+            yield f"The scans that we kept lost {lost / (lost + dataset.sizes.sum()):.1%} of their volumes."
     if options.get("detrend"):
         yield f"A linear trend was removed from each {nouns.domain.one}."
     if nuisance := options.get("nuisance"):
@@ -139,6 +141,10 @@ def _learning(analysis: Analysis, result: Result, nouns: Nouns) -> Iterator[str]
     if result.hidden:
         causes = counted(len(result.hidden_names), "hidden cause")
         yield f"The model allowed for {causes} of many {nouns.variable.many}."
+    if result.measurement_noise is not None:
+        yield "The edges were corrected for white measurement noise, estimated from the top of the spectrum."
+    if result.has_loop:
+        yield "The model allowed for feedback loops."
     yield (
         f"The graph has {counted(len(result.edges), 'edge')}, {result.edges['directed'].sum():,} with a "
         f"direction."

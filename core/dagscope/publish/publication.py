@@ -176,8 +176,11 @@ class Publication:
         found, nouns = self.resampling, self.analysis.data.nouns
         if not (found and found.resamples):
             return ""
-        halved = f"the {nouns.row.many}, in blocks" if found.unit == "rows" else f"the {nouns.domain.many}"
-        return f"{found.resamples:,} resamples of half of {halved}"
+        dataset = self.result.dataset
+        # A person's runs stay together.
+        wholes = nouns.domain.many if len(set(dataset.people)) == len(dataset.domains) else "people"
+        halved = f"{nouns.row.many}, in blocks" if found.unit == "rows" else wholes
+        return f"{found.resamples:,} resamples of half of the {halved}"
 
     def _view_facts(self) -> dict[str, str]:
         if self.shown.groups is None:

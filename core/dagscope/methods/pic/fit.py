@@ -29,7 +29,7 @@ from dagscope.methods.pic.margins import (
 )
 from dagscope.methods.pic.pairs import hidden_pairs, with_hidden_pairs
 from dagscope.methods.pic.reversal import Reversals, best_rivals, optimise, unbeaten
-from dagscope.methods.pic.search import Graph, Search
+from dagscope.methods.pic.search import TOLERANCE, Graph, Search
 from dagscope.methods.progress import ticker
 from dagscope.methods.settings import Settings
 
@@ -150,10 +150,11 @@ class PicFit(Fit):
     def _judged(self, lam: float, graph: Graph, verdicts: dict[tuple[int, int], Verdict]) -> Result:
         names = self.score.moments.names
         doubts = np.array([verdict.doubt for verdict in verdicts.values()], dtype=str)
+        margins = np.array([verdict.margin for verdict in verdicts.values()])
         table = self._table(
             graph,
             kind=arrows_where(doubts == ""),
-            margin=np.array([verdict.margin for verdict in verdicts.values()]),
+            margin=np.where(margins > TOLERANCE, margins, 0.0),
             evidence=np.array([verdict.evidence for verdict in verdicts.values()], dtype=str),
             doubt=doubts,
         )
@@ -172,7 +173,7 @@ class PicFit(Fit):
         rows, worth = moments.starts[-1], moments.sizes.sum()
         if worth < _ALIKE * rows:
             notes.append(
-                f"Neighbouring rows are alike, as in a time series, so the {rows:,} rows count as "
+                f"Neighbouring rows are related, as in a time series, so the {rows:,} rows count as "
                 f"{worth:,.0f} independent ones."
             )
         if len(table):
