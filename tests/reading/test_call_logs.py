@@ -79,6 +79,22 @@ def test_a_forecast_says_what_it_could_not_read(times, cause):
         dagscope.forecast_days(saved(times | {"Duration": TALK}))
 
 
+@pytest.mark.parametrize("form", ["%H.%M", "%H%M"])
+@pytest.mark.parametrize("dated", [{}, {"Date": DATES}])
+def test_a_morning_s_log_is_read_as_the_history_is(form, dated):
+    log = pd.DataFrame(dated | {"Time": written(form), "Duration": TALK})[-CALLS_A_DAY:]
+    today = dagscope.forecast_today(
+        saved({"Start": STARTS[:-CALLS_A_DAY]}), upload(log[: COUNTS[-1, :2].sum() + 1])
+    )
+    assert today.so_far.tolist() == COUNTS[-1, :2].tolist()
+
+
+def test_rows_of_one_day_with_unread_times_are_not_taken_for_days():
+    today = {"Date": DATES.iloc[-1], "Time": [8, 9, 10], "Queue": "Sales", "Calls": [40, 38, 45]}
+    with pytest.raises(InputError, match="no column could be read as times of day"):
+        dagscope.forecast_today(saved({"Start": STARTS[:-CALLS_A_DAY]}), saved(today))
+
+
 def test_a_clock_without_am_and_pm_gets_a_warning():
     assert "lacks AM and PM" in str(warnings(read(saved({"Date": DATES, "Time": written("%I:%M:%S")}))))
 

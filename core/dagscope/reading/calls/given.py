@@ -131,6 +131,12 @@ def _from_days(rows: DayRows, intervals: tuple[str, ...], regrid: Regrid) -> Giv
     values, dates, queues = frame.to_numpy(dtype=float)[None], None, None
     if isinstance(frame.index, pd.DatetimeIndex) and not frame.index.hasnans:
         dates = frame.index.normalize()
+    keys = [key for key in (dates, labels) if key is not None]
+    if keys and not pd.MultiIndex.from_arrays(keys).is_unique:
+        raise DataError(
+            "Several rows are of the same day or queue, but no column could be read as times of day, such as "
+            "08:30."
+        )
     if labels is not None and len(frame) > 1 and (dates is None or not dates.is_unique):
         queue, names = pd.factorize(np.array(labels))
         day, dates = (0, None) if dates is None else pd.factorize(dates, sort=True)

@@ -26,10 +26,8 @@ FEWEST_IN_ORDER = 5
 FALLING, ONE_WAY, DAILY = 0.9, 0.8, 0.6
 #: The columns or cells that are looked at, to tell what all of them are.
 GLANCE = 200
-#: The share of the steps from one time of day to the next that are alike. The others span breaks.
-ONE_STEP = 2 / 3
-#: In minutes. A log's times step by 1.
-HALF_DAY, INTERVAL_WIDTHS = 12 * 60, (1, 5, 10, 15, 20, 30, 60)
+#: In minutes.
+HALF_DAY, INTERVAL_WIDTHS = 12 * 60, (5, 10, 15, 20, 30, 60)
 _DURATION = re.compile(r"(?:(?:(\d*):)?(\d*):)?(\d+(?:\.\d+)?)")
 _DURATION_IN_UNITS = re.compile(r"(?=\d)(?:(\d+) ?h[a-z]* ?)?(?:(\d+) ?m(?:in[a-z]*)? ?)?(?:(\d+) ?s[a-z]*)?")
 _DAY_OR_MONTH = re.compile(r"(\d\d?)([-/.])(\d\d?)[-/.]\d{2,4}$")
@@ -123,25 +121,24 @@ def _minutes_in(table: Table, name: str) -> Floats | None:
         past_the_hour = minutes[0] if minutes and np.isin(minutes[0], range(60)).all() else 0
         return 60 * table.column(name) + past_the_hour
     dates_repeat = table.labels is not None and not table.labels.is_unique
-    if name in vocabulary.TIME_OF_DAY and name not in table.worded and dates_repeat:
-        return _without_colon(table.column(name))
-    return None
-
-
-def _without_colon(numbers: Floats) -> Floats | None:
-    """Minutes from 830 or 8.30 for 08:30, if they mostly step by an hour or an even part of one."""
-    is_dotted = np.fmax.reduce(numbers) <= 24
-    hours, minutes = np.divmod((100 * numbers).round(6) if is_dotted else numbers, 100)
-    starts = 60 * hours + minutes
-    steps = np.diff(np.unique(starts[np.isfinite(starts)]))
-    if not len(steps) or np.nanmax(minutes) >= 60 or not 1 <= np.nanmax(hours) <= 24:
+    if not dates_repeat or (starts := without_colon(table, name)) is None:
         return None
-    step = steps.min()
-    # 8.5 for half past eight would step by 50 minutes and 10 in turn.
-    is_even = step in INTERVAL_WIDTHS and np.mean(steps == step) > ONE_STEP
-    # Without a minute in them, numbers up to 24 may count anything.
-    spells_minutes = not is_dotted or step < 60
-    return starts if is_even and spells_minutes and np.nanmin(hours) >= 0 else None
+    steps = np.diff(np.unique(starts[np.isfinite(starts)]))
+    # Counts step evenly. A log has more different times than could lack the minutes 60 to 99 by chance.
+    is_even = len(steps) and steps.min() in INTERVAL_WIDTHS and np.median(steps) == steps.min()
+    return starts if is_even or len(steps) > 60 else None
+
+
+def without_colon(table: Table, name: str) -> Floats | None:
+    """Minutes from 830 or 8.30 for 08:30, if the column's name and all its numbers allow that."""
+    if name not in vocabulary.TIME_OF_DAY or name in table.worded:
+        return None
+    numbers = table.column(name)
+    # Whole numbers up to 24 may count anything, and 8.5 may be half past eight.
+    is_dotted = np.fmax.reduce(numbers) <= 24 and (numbers % 0.5 > 0).any()
+    hours, minutes = np.divmod((100 * numbers).round(6) if is_dotted else numbers, 100)
+    is_wrong = (hours < 0) | (hours > 24) | (minutes >= 60) | (minutes % 1 > 0)
+    return 60 * hours + minutes if (hours >= 1).any() and not is_wrong.any() else None
 
 
 def seconds_in(table: Table, name: str) -> Floats:
