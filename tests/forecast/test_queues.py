@@ -7,6 +7,7 @@ import pytest
 from centres import export, history, queues
 from dagscope import agents_needed, forecast_days, read
 from dagscope.forecast import History, Hours, Staffing, roster_from
+from dagscope.forecast.choices import Shift
 
 
 def test_every_queue_and_their_total_in_one_run():
@@ -119,3 +120,14 @@ def test_longer_hours_do_not_reopen_the_last_day():
     forecast = forecast_days(history(export()), opening_hours=[Hours(5, "09:00-22:00")])
     assert forecast.today().empty and forecast.table()["interval"].iloc[-1] == "19:00"
     assert any("go beyond the history's 08:00-20:00" in note for note in forecast.notes)
+
+
+def test_one_queue_s_spare_agents_do_not_hide_another_s_lack():
+    stamps = pd.date_range("2026-03-02", periods=14 * 24, freq="h")
+    rows = pd.MultiIndex.from_product([stamps, ["A", "B"]], names=["time", "queue"]).to_frame(False)
+    forecast = forecast_days(rows.assign(calls=np.random.default_rng(0).poisson(50, len(rows))), days=1)
+    needed = forecast.staffing(Staffing(aht=200)).set_index(["queue", "interval"])["agents"]
+    extra = {("A", "09:00"): -2, ("B", "09:00"): 5, ("A", "10:00"): 1, ("B", "10:00"): 3}
+    roster = [Shift(queue, "2026-03-16", at, needed[queue, at] + more) for (queue, at), more in extra.items()]
+    table = forecast.staffing(Staffing(aht=200), roster, total=True)
+    assert table.loc[table["queue"] == "Total", "gap"].dropna().tolist() == [-2, 4]

@@ -83,4 +83,8 @@ def _total(table: pd.DataFrame) -> pd.DataFrame:
         weights["occupancy"] = "rostered"
     weighted = table.assign(**{name: table[name] * table[weight] for name, weight in weights.items()})
     sums = weighted.drop(columns="queue").groupby(["date", "interval"]).sum(skipna=False).reset_index()
+    if "gap" in table:
+        # One queue's spare agents do not make up for another's lack.
+        lacking = table["gap"].clip(upper=0).groupby([table["date"], table["interval"]]).sum().to_numpy()
+        sums["gap"] = sums["gap"].mask(lacking < 0, lacking)
     return sums.assign(queue=TOTAL, **{name: sums[name] / sums[weight] for name, weight in weights.items()})
