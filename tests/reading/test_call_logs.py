@@ -114,6 +114,17 @@ def test_a_column_for_each_queue_is_not_silently_cut_to_the_first():
     assert_array_equal(read(saved(sheet | {"Total calls": 3 * COUNTS.ravel()})).calls.counts, [3 * COUNTS])
 
 
+def test_running_totals_get_a_warning():
+    sheet = {"Time": HALF_HOURS, "Calls": COUNTS.cumsum(axis=1).ravel()}
+    assert "running totals" in str(warnings(read(saved(sheet))))
+
+
+def test_the_talk_times_of_a_log_by_the_hour_are_no_counts():
+    log = saved({"Date": DATES, "Hour": STARTS.dt.hour, "Talk": TALK})
+    assert read(log).calls is None
+    assert read(log, count="none", interval=60).calls.counts[0, 0].sum() == CALLS_A_DAY
+
+
 def test_metrics_in_rows_are_no_queues():
     wide = pd.DataFrame({"Time": HALF_HOURS, "Offered": COUNTS.ravel(), "AHT": TALK[: COUNTS.size]})
     with pytest.raises(InputError, match="rows of its own, by “Metric”"):

@@ -19,6 +19,8 @@ from dagscope.reading.parsing.dates import clock_name
 MOST_CELLS = 25_000_000
 #: Past this share of the open intervals, missing counts are a warning.
 MANY_MISSING = 0.05
+#: Calls do not rise from one interval to the next more often than this without ever falling.
+RISES_BY_CHANCE = 100
 NEEDS_CLOCK = "Hours and intervals need times of day, and the columns are not named by them."
 
 
@@ -70,6 +72,13 @@ def finished(calls: Calls, options: ReadOptions, log: Log) -> Calls:
         log.add(f"The counts were added up into {options.interval}-minute intervals.")
     if not calls.whole_days.any():
         raise DataError("The counts do not hold one whole day.")
+    steps = np.diff(calls.written)
+    if not (steps < 0).any() and (steps > 0).sum() > RISES_BY_CHANCE:
+        log.add(
+            "The counts never fall within a day, as running totals do. Each was taken as its interval's own "
+            "calls: if they are totals, subtract from each the one before.",
+            rank=Rank.WARNING,
+        )
     _describe(calls, log)
     return calls
 

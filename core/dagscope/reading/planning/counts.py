@@ -59,7 +59,9 @@ def _choose_count(draft: Draft, stamps: pd.DatetimeIndex, days: int, numbers: li
             raise DataError(f"{source} has one row for each interval, but no column of counts.")
         if len(named) == 1:
             _note_rivals(draft, named[0], numbers)
-        counts, settled = named or numbers[:1], bool(named) or len(numbers) < 2
+        # A log may give only each call's hour. Its talk times are then no counts.
+        is_timing = any(name in vocabulary.DURATION and name not in vocabulary.ANSWERED for name in numbers)
+        counts, settled = named or numbers[:1], bool(named) or (len(numbers) < 2 and not is_timing)
         remedies = [Remedy(f"make days x intervals of “{name}”", count=name) for name in numbers[:3]]
     else:
         counts = numbers if len(numbers) == 1 and numbers[0] in vocabulary.ONLY_COUNT else []
