@@ -81,6 +81,17 @@ def test_float32_copies_down_to_saturation(no_repair):
     assert kkt_residual(X, cscs_path(X, [0.3, 0.03, 0.01, 0.003], n_jobs=1)[-1], 0.003) < 1e-7
 
 
+def test_near_copies_in_a_few_rows_seldom_derail_the_path(monkeypatch):
+    monkeypatch.setattr(rows, "SWEEPS", 1)
+    rng, lambdas, failures = np.random.default_rng(0), np.geomspace(2, 0.002, 25), 0
+    for _ in range(100):
+        X = rng.standard_normal((9, 64)).repeat(2, axis=1) + 3e-8 * rng.standard_normal((9, 128))
+        path = cholesky_path(X, lambdas)
+        failures += bool(path.failure)
+        assert kkt_residual(X, path[path.solved - 1], lambdas[path.solved - 1]) < 1e-7
+    assert failures <= 2
+
+
 def test_coffee_spectra_need_no_repair(real_data, no_repair):
     X = pd.read_csv(real_data / "tables/coffee_spectra.csv.gz").select_dtypes("number").to_numpy()
     path = cscs_path(X, [1.0, 0.1, 0.01], n_jobs=1)

@@ -172,7 +172,7 @@ def _survey_finds_a_miss(task: Task, space: Space, walk: Walk, stop: int) -> boo
     screening.tabulate(task.source, task.wide, space.table, lists, walk.size, known, walk.count)
     if task.wide and walk.count > known:  # A candidate's figures must be exact.
         screening.survey(task.source, task.wide, k, work, lists, walk.size, walk.count)
-    walk.surveyed, walk.drift = True, 0.0
+    walk.surveyed = True
     if not missed:
         walk.survey_due = knot * screening.AHEAD
     return missed
@@ -262,7 +262,7 @@ def _write(
             output.values[end], output.columns[end] = -beta * diagonal * task.scale[parent], parent
             end += np.uint64(1)
     output.values[end], output.columns[end] = diagonal * task.scale[k], k
-    breach += dropped + walk.drift + walk.rounding + segment.excess(work, BOUND, walk.count, h)
-    breach += segment.excess(work, OUTER_BOUND, k, h)
+    breach = max(breach, segment.excess(work, BOUND, walk.count, h), segment.excess(work, OUTER_BOUND, k, h))
+    breach += dropped + walk.drift + walk.rounding
     certified = 2 * breach * (1 if task.estimator == SPARSE_DAG else diagonal) < TOLERANCE
     return np.int64(end) + 1 - walk.written, certified

@@ -60,7 +60,7 @@ WALK = np.dtype(
         ("steps", np.int64),
         ("written", np.int64),  # Entries of the output.
         ("h", np.float64),  # At the last knot.
-        ("drift", np.float64),  # The rounding gathered since the last survey.
+        ("drift", np.float64),  # The rounding gathered since the last polish. A survey does not undo it.
         ("survey_due", np.float64),  # The h at which the next one is.
         ("knot", np.float64),  # The next knot's h,
         ("leaving", np.int64),  # where the parent at this place leaves or, if it is -1,
