@@ -26,9 +26,8 @@ def test_every_queue_and_their_total_in_one_run():
     past, today = rows[rows["time"] < "2026-09-03"], rows[rows["time"] >= "2026-09-03"]
     wide = today.pivot_table("calls", "queue", today["time"].dt.strftime("%H:%M")).reset_index()
     for file in (today, wide):
-        pd.testing.assert_frame_equal(
-            forecast_days(past, today=file, domain="queue").today(), forecast.today()
-        )
+        found = forecast_days(past, today=file, domain="queue").today()
+        pd.testing.assert_frame_equal(found.astype({"date": str}), forecast.today().astype({"date": str}))
 
 
 def test_staffing_weighs_handling_times_by_calls_and_judges_a_roster():

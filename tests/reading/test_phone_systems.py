@@ -211,7 +211,7 @@ def date_and_span(r):
 def test_a_report_gives_each_queue_s_calls_offered_and_handling_time(report, rows, tmp_path):
     pd.DataFrame(report(rows)).to_csv(tmp_path / "report.csv", index=False)
     calls, shape = dagscope.read(tmp_path / "report.csv").calls, (len(QUEUES), len(DAYS), len(STARTS))
-    assert calls.days.equals(DAYS) and (calls.intervals[0], calls.intervals[-1]) == ("08:00", "16:30")
+    assert list(calls.days) == list(DAYS) and (calls.intervals[0], calls.intervals[-1]) == ("08:00", "16:30")
     assert calls.queues in (QUEUES, ("101", "102"), ("5101", "5102"))
     np.testing.assert_array_equal(calls.counts, rows["offered"].to_numpy().reshape(shape))
     np.testing.assert_allclose(calls.handling, rows["aht"].to_numpy().reshape(shape))
@@ -231,7 +231,7 @@ def test_the_hour_ending_24_is_the_last_of_its_day():
     hours = pd.MultiIndex.from_product([DAYS, range(1, 25)], names=["Date", "Hour Ending"]).to_frame(False)
     hours["Calls"] = np.random.default_rng(0).poisson(50, len(hours))
     calls = dagscope.read(("report.csv", hours.to_csv(index=False).encode())).calls
-    assert calls.days.equals(DAYS) and calls.intervals[0] == "00:00"
+    assert list(calls.days) == list(DAYS) and calls.intervals[0] == "00:00"
     np.testing.assert_array_equal(calls.counts.ravel(), hours["Calls"])
 
 

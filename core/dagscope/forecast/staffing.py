@@ -82,7 +82,9 @@ def _total(table: pd.DataFrame) -> pd.DataFrame:
     if "rostered" in table:
         weights["occupancy"] = "rostered"
     weighted = table.assign(**{name: table[name] * table[weight] for name, weight in weights.items()})
-    sums = weighted.drop(columns="queue").groupby(["date", "interval"]).sum(skipna=False).reset_index()
+    intervals = weighted.drop(columns="queue").groupby(["date", "interval"])
+    # A total is unknown where any queue's part is.
+    sums = intervals.sum().where(intervals.count().eq(intervals.size(), axis="index")).reset_index()
     if "gap" in table:
         # One queue's spare agents do not make up for another's lack.
         lacking = table["gap"].clip(upper=0).groupby([table["date"], table["interval"]]).sum().to_numpy()
