@@ -44,6 +44,7 @@ def main() -> None:
     with st.container(key="unseen"):
         keeping.keep_address()
         recent.keep_list()
+        st.html(f"<script>{(ASSETS / 'popovers.js').read_text()}</script>", unsafe_allow_javascript=True)
     if page.title not in APART_FROM_THE_ANALYSIS:
         state.visit(page.title)
         with st.sidebar:

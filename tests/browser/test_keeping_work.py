@@ -118,7 +118,9 @@ def test_recent_analyses_are_the_browser_s_own_and_two_tabs_keep_both_edits(open
     assert [saved(tab).settings.method for tab in (first, second)] == ["ib", "cscs"]
 
     copy = second.page.url
-    second.click("Recent").click("Forget").click("Delete for good").page.goto(copy)
+    second.click("Recent").page.keyboard.press("Tab")
+    expect(second.page.get_by_test_id("stPopoverBody").get_by_role("button").first).to_be_focused()
+    second.click("Forget").click("Delete for good").page.goto(copy)
     assert "is not kept here" in second.settle().text()
     for tab in (first, second):
         excuse(tab, BENEATH_A_PAGE)
