@@ -108,7 +108,8 @@ def test_a_reopened_analysis_can_be_read_another_way_and_take_more_people(open_t
 
 
 def test_offline_a_real_example_says_so_and_a_simulated_one_opens(tab):
-    assert "you may be offline" in example(tab.go("Data"), "sachs").text()
+    assert "See the forecast" in tab.go("Data").text(), "The simulated calls are calls too"
+    assert "you may be offline" in example(tab, "sachs").text()
     assert "in 84 days" in example(tab, "simulated-hippocampus").text()
     assert "offline" not in tab.text()
 

@@ -9,6 +9,7 @@ from dagscope.reading import Reading, all_problems, first_lines
 from dagscope_dashboard import cache, loading, state, text
 from dagscope_dashboard.panels import data_views, domain_choice, notes, opening, plan
 from dagscope_dashboard.panels.data_controls import Controls
+from dagscope_dashboard.panels.forecast import work
 
 MOST_FINDINGS = 8
 
@@ -32,12 +33,12 @@ def show_first_lines(origin: Origin, failure: Finding) -> None:
 
 def show_report(reading: Reading) -> None:
     analysis = state.analysis()
-    data = analysis.data
+    data, are_calls = analysis.data, work.found_calls() is not None
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(gap=None):
             st.subheader(text.markdown(analysis.title), anchor=False)
             st.markdown(text.markdown(data.headline))
-        result = "graph" if reading.calls is None else "forecast"
+        result = "forecast" if are_calls else "graph"
         if st.button(f"See the {result}", type="primary", icon=":material/arrow_forward:"):
             st.switch_page(f"pages/{result}.py")
     if analysis.origin.example in EXAMPLES:
@@ -54,7 +55,7 @@ def show_report(reading: Reading) -> None:
     domain_choice.show_left_out()
     domain_choice.warn_of_mixed_in()
     notes.show(reading.findings, loading.apply_remedy)
-    show_problems(are_calls=reading.calls is not None)
+    show_problems(are_calls)
 
 
 def show_problems(are_calls: bool) -> None:

@@ -9,7 +9,7 @@ from dagscope.publish import FORMATS, SAVED_NAME, TEST_FORMATS, Publication, nee
 from dagscope_dashboard import loading, state, text
 from dagscope_dashboard.panels import downloads, one_file, rivals, trust, views
 from dagscope_dashboard.panels.failures import explained
-from dagscope_dashboard.panels.forecast import controls
+from dagscope_dashboard.panels.forecast import controls, work
 
 GROUPS = {
     "For the paper": ("svg", "report"),
@@ -87,7 +87,7 @@ with saving_column:
 # Last, so that work can be saved even while the method is slow or refuses.
 with reading_place, explained("reading"):
     trust.show_reading_warnings()
-    if state.reading().calls is not None:
+    if work.found_calls() is not None:
         show_forecast()
 with files_place, explained("downloads"):
     show_downloads()

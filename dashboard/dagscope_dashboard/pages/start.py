@@ -6,6 +6,7 @@ import streamlit as st
 
 from dagscope_dashboard import loading, state
 from dagscope_dashboard.panels import opening, recent
+from dagscope_dashboard.panels.forecast import work
 from dagscope_dashboard.resources import ASSETS
 
 MOST_RECENT = 3
@@ -62,7 +63,7 @@ def take(way: Way) -> None:
 def page_of_result() -> str:
     """Where the analysis was last looked at; for new data, where its result is."""
     last = state.analysis().focus.page
-    return last or ("Graph" if state.reading().calls is None else "Forecast")
+    return last or ("Graph" if work.found_calls() is None else "Forecast")
 
 
 if "leading to" in st.session_state:
