@@ -94,7 +94,9 @@ def drawing(
         del network.nodes[-1]["color"]  # the theme's, set in the browser
     labelled = sum(row["source"] not in hidden for row in rows) <= MOST_LABELLED_EDGES
     for row, curve in zip(rows, _curves(edges, shown, positions), strict=True):
-        look = _loading(row) if row["source"] in hidden else _edge(row, labelled)
+        # The view dims the edges that are not picked, but cannot dim their labels.
+        is_picked = set(selection) <= {row["source"], row["target"]}
+        look = _loading(row) if row["source"] in hidden else _edge(row, labelled and is_picked)
         network.add_edge(row["source"], row["target"], smooth=curve, **look)
     return {
         "nodes": network.nodes,

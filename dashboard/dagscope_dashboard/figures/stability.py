@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from dagscope.graph import KEY, LEAST_REPLICATION, Kind, edge_labels
 from dagscope_dashboard import text
-from dagscope_dashboard.figures.style import BLUE, GREY, ORANGE, styled
+from dagscope_dashboard.figures.style import BLUE, GREY, ORANGE, styled, tick_step
 
 PARTS = {
     "forward": ("first → second", BLUE),
@@ -34,7 +34,7 @@ def frequency_bars(edges: pd.DataFrame, graph: pd.DataFrame) -> go.Figure:
         )
         for column, (name, colour) in PARTS.items()
     ]
-    figure = go.Figure(bars).add_vline(LEAST_REPLICATION, line={"dash": "dot", "width": 1})
+    figure = go.Figure(bars).add_vline(LEAST_REPLICATION, line={"color": GREY, "dash": "dot", "width": 2})
     return styled(
         figure,
         110 + 22 * len(edges),
@@ -45,12 +45,9 @@ def frequency_bars(edges: pd.DataFrame, graph: pd.DataFrame) -> go.Figure:
     )
 
 
-def frequency_histogram(edges: pd.DataFrame) -> go.Figure:
-    """For a graph with too many edges to give each a bar."""
-    tenths = np.minimum(np.floor(edges["frequency"].to_numpy() * 10 + 1e-9), 9).astype(int)
-    labels = [*(f"{low}–{low + 9}%" for low in range(0, 90, 10)), "90–100%"]
-    counts = np.bincount(tenths, minlength=10)
-    bars = go.Bar(x=labels, y=counts, marker_color=BLUE, hovertemplate="%{y:,} edges in %{x}<extra></extra>")
-    return styled(
-        go.Figure(bars), 300, xaxis_title="Share of half-samples with the edge", yaxis_title="Edges"
-    )
+def frequency_histogram(edges: pd.DataFrame, halves: int) -> go.Figure:
+    """For a graph with too many edges to give each a bar. Wider bins would hold unequal numbers of counts."""
+    counts = np.bincount((edges["frequency"] * halves).round().astype(int), minlength=halves + 1)
+    bars = go.Bar(y=counts, marker_color=BLUE, hovertemplate="%{y:,} edges in %{x}<extra></extra>")
+    xaxis = {"title": f"Half-samples with the edge, of {halves}", "dtick": tick_step(halves, 12)}
+    return styled(go.Figure(bars), 300, xaxis=xaxis, yaxis_title="Edges")

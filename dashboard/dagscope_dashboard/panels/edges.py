@@ -21,6 +21,7 @@ COLUMNS = {
         step=0.01,
         help="The share of half-samples that have the edge and, where one is drawn, its arrow.",
     ),
+    "vote": _Number(format="percent", step=0.01, help="The share of domains that have the edge."),
     "standard_error": _Number("standard error", format="%.2g"),
     "p_value": _Number("p", format="%.2g"),
     "clear": st.column_config.CheckboxColumn(help="It passes at a false discovery rate of 5%."),
@@ -47,6 +48,8 @@ def show() -> None:
     # “kind” says all that “directed” does, and a margin of infinity only repeats the user's knowledge.
     needless = ["directed"] if edges["lag"].any() else ["directed", "lag"]
     table = edges.drop(columns=needless).replace({"margin": {float("inf"): float("nan")}})
+    # The columns' format would cut 11 of 12 to 91%.
+    table = table.round({"replication": 2, "vote": 2})
     st.dataframe(
         table.dropna(axis="columns", how="all"),
         placeholder="",

@@ -72,11 +72,12 @@ def _show_frequencies(found: Stability, result: Result) -> None:
         near_misses = edges.index.difference(own.index)[:NEAR_MISSES]
         chart(frequency_bars(edges.loc[own.index.union(near_misses)], result.edges), "stability bars")
     else:
-        chart(frequency_histogram(own), "stability histogram")
+        chart(frequency_histogram(own, found.resamples), "stability histogram")
     columns = {
         name: st.column_config.NumberColumn(format="percent", step=0.01, help=meaning)
         for name, meaning in _SHARES.items()
     }
     shown = edges if edges["lag"].any() else edges.drop(columns="lag")
-    st.dataframe(shown, hide_index=True, column_config={**columns, "in_graph": "in the graph"})
+    # The column's format would cut 11 of 12 to 91%.
+    st.dataframe(shown.round(2), hide_index=True, column_config={**columns, "in_graph": "in the graph"})
     downloads.csv("Frequencies", edges, "stability")
