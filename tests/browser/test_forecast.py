@@ -119,6 +119,7 @@ def test_an_event_is_typed_in_and_today_and_a_roster_are_uploaded(tab, tmp_path)
         tab.page.locator(f".st-key-{key}-upload input[type=file]").set_input_files(tmp_path / f"{key}.csv")
         expect(tab.page.get_by_text(shown).first).to_be_visible()
         tab.settle().page.keyboard.press("Escape")
+    assert "40% above usual" in tab.text(), "The agents rest on the event too"
 
 
 def test_the_slides_figures_are_one_tab_away(tab, real_data):

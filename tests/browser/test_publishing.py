@@ -49,6 +49,7 @@ def test_compare_with_a_reference_a_pin_and_another_method(tab, truth):
     expect(scores(tab)).to_have_text([f"{1 - 1 / len(truth):.2f}"] * 3 + ["1"])
     assert tab.drawn_edges() == pairs(truth)
     expect(tab.graph).to_contain_text("both, directed differently (1)")
+    assert f"share {len(truth)} edges, and draw 1 of them differently. That leaves 0 only" in tab.text()
     table = pd.read_csv(io.BytesIO(tab.download("Comparison (CSV)")))
     assert table.iloc[0].tolist()[2:] == ["→", "←", "both, directed differently"]
     tab.click("Side by side", "radio")

@@ -39,6 +39,7 @@ def test_from_a_zip_of_abide_to_the_brain_figure_and_the_table(tab, real_data, t
     title = "Autism against control, adjusted for age and mean_fd"
     on_screen = tab.page.locator(".brain-view svg")
     expect(on_screen).to_contain_text("116 people (autism: 56, control: 60)")
+    assert f"Test of {title.lower()}, in 116 people" in tab.text()
 
     figure = ElementTree.fromstring(tab.download("Figure (SVG)"))
     assert figure.get("aria-label") == on_screen.get_attribute("aria-label") == title

@@ -9,6 +9,7 @@ from dagscope.inference import compare, differences
 from dagscope_dashboard import cache, state, text
 from dagscope_dashboard.figures import comparison, network
 from dagscope_dashboard.panels import downloads, graph_view, rivals, trust
+from dagscope_dashboard.panels.failures import explained
 
 # Past this no label could be read, so only the variables of a few edges are drawn.
 MOST_VARIABLES = 150
@@ -24,12 +25,11 @@ def summary(table: pd.DataFrame, rival: rivals.Rival) -> str:
     alike, unlike, own, others = counts
     if not unlike + own + others:
         return "The two graphs are the same."
-    shared = f"The two graphs share {text.counted(alike + unlike, 'edge')}"
-    sentences = [f"{shared}, and draw {unlike:,} of them differently." if unlike else f"{shared}."]
-    for name, count in (("this graph", own), (rival.name, others)):
-        if count:
-            sentences.append(f"Only {name} has {text.counted(count, 'other edge')}.")
-    return " ".join(sentences)
+    differently = f", and draw {unlike:,} of them differently" if unlike else ""
+    return (
+        f"The two graphs share {text.counted(alike + unlike, 'edge')}{differently}. "
+        f"That leaves {own:,} only in this graph, and {others:,} only in {rival.name}."
+    )
 
 
 def show_scores(edges: pd.DataFrame, rival: rivals.Rival) -> None:
@@ -131,6 +131,8 @@ st.caption(
     f"Where this graph ({rivals.name_of(result)}, {text.counted(len(result.edges), 'edge')}) "
     "agrees with another, and where it does not."
 )
+with st.container(key="trust"), explained("reading"):
+    trust.show_reading_warnings()
 trust.show_if_of_changes(result)
 if rival := rivals.choose():
     pairs, both_names = differences(result, rival.edges), ("this graph", rival.name)

@@ -103,7 +103,8 @@ else:
     with leave_place:
         domain_choice.show_leave_out()
     domain_choice.show_left_out()
-    domain_choice.warn_of_mixed_in()
+    with st.container(key="trust"), explained("reading"):
+        trust.show_reading_warnings()
     result = state.result()
     trust.show_if_of_changes(result)
     with edge_place:

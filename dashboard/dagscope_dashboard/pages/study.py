@@ -62,6 +62,8 @@ else:
         tested = sitting.tested()
         with st.container():
             trust.show_if_of_changes(result)
+            if tested:
+                st.markdown(text.markdown(tested.summary))
             if tested and tested.notes:
                 st.warning("  \n".join(map(text.markdown, tested.notes)), icon=":material/warning:")
         brain.show(sitting, partial(show_controls, sitting), options)

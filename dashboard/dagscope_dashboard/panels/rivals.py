@@ -142,6 +142,12 @@ def _other_method() -> Rival | None:
         other = "another method" if lam is None else "another method, or move its λ"
         st.info(f"That is this very graph, {name_of(result)}. Choose {other}.")
         return None
+    if (result.levels is None) != (state.result().levels is None):
+        st.warning(
+            "One of these graphs is of the series' changes, and the other of their levels, so they need not "
+            "agree.",
+            icon=":material/warning:",
+        )
     return Rival(name_of(result), result.edges)
 
 

@@ -28,7 +28,7 @@ def show_if_of_changes(result: Result) -> None:
 def show_notes(result: Result) -> None:
     first, rest = result.notes[:MOST_NOTES], result.notes[MOST_NOTES:]
     if first:
-        st.info("  \n".join(map(text.markdown, first)), icon=":material/info:")
+        st.info("\n\n".join(map(text.markdown, first)), icon=":material/info:")
     show_if_of_changes(result)
     if rest:
         with st.expander(text.counted(len(rest), "more note"), type="compact"):

@@ -22,9 +22,7 @@ def show() -> None:
         table[table["queue"] == queue]
         for table in (forecast.table(by, total=True) for by in ("day", "week", "interval"))
     )
-    reporting.notes(forecast.notes)
-    if special := wording.special_days(forecast, queue):
-        reporting.notes([f"{special} To overrule that, add an event under “Hours and events”."])
+    reporting.assumptions(forecast, queue)
     if len(open_days := days[days["forecast"] > 0]):
         reporting.total(f"Calls on {wording.day_name(open_days['date'].iloc[0])}", open_days.iloc[0])
         proof = st.empty()

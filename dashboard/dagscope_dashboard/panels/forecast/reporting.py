@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 import streamlit as st
 
-from dagscope.forecast import wording
+from dagscope.forecast import Forecast, wording
 from dagscope_dashboard import text
 
 RIGHT_ALIGNED = [{"selector": "td, th.col_heading", "props": "text-align: right !important"}]
@@ -26,6 +26,13 @@ def total(label: str, ranges: pd.Series) -> None:
 def table(shown: pd.DataFrame) -> None:
     """A small table of text. Its index may hold a user's names."""
     st.table(shown.rename(index=text.markdown).style.set_table_styles(RIGHT_ALIGNED), border="horizontal")
+
+
+def assumptions(forecast: Forecast, queue: str) -> None:
+    """What the forecast of the days to come rests on."""
+    notes(forecast.notes)
+    if special := wording.special_days(forecast, queue):
+        notes([f"{special} To overrule that, add an event under “Hours and events”."])
 
 
 def notes(texts: Iterable[str]) -> None:

@@ -41,7 +41,7 @@ def show() -> None:
     if table.empty:
         st.write("The queue is closed on all of these days.")
         return
-    reporting.notes(forecast.notes)
+    reporting.assumptions(forecast, queue)
     apart = "" if queue in forecast.calls.queues else " Each queue is staffed by itself, and all are added."
     st.write(text.markdown(f"The agents to roster for {wording.target(choices.staffing)}.{apart}"))
     chart(figures.agents(table[table["date"].isin(table["date"].unique()[:MOST_DAYS_DRAWN])]), "agents")
