@@ -41,8 +41,8 @@ def show_scores(pair: Pair) -> None:
     table = pd.DataFrame(
         {
             "Method": [METHODS[method].label for method in pair.scores.index],
-            f"If {verdicts['forward']}": list(map(_number, pair.scores["forward"])),
-            f"If {verdicts['backward']}": list(map(_number, pair.scores["backward"])),
+            f"Left: {verdicts['forward']}": list(map(_number, pair.scores["forward"])),
+            f"Right: {verdicts['backward']}": list(map(_number, pair.scores["backward"])),
             "Favours": [verdicts[side] for side in pair.scores["favours"]],
             "What it measures": [_MEANINGS[method] for method in pair.scores.index],
         }
