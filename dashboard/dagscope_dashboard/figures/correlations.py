@@ -43,5 +43,5 @@ def correlations(dataset: Dataset, domain: int | None) -> go.Figure:
         {"x": j, "y": i, "text": f"{cells[i, j]:z.2f}", "showarrow": False, "font": {"size": 11}}
         for i, j in (np.argwhere(np.isfinite(cells)).tolist() if len(names) <= MOST_NUMBERED else ())
     ]
-    yaxis = axis | {"autorange": "reversed", "scaleanchor": "x"}
+    yaxis = axis | {"autorange": "reversed", "scaleanchor": "x", "constraintoward": "top"}
     return styled(go.Figure(heat_map), height, xaxis=axis, yaxis=yaxis, annotations=numbers)

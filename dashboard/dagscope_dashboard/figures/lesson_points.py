@@ -44,7 +44,7 @@ def ends_of_a_triple(as_recorded: Floats, given_y: Floats) -> go.Figure:
 def _cloud(rows: Floats) -> list[go.Scatter]:
     """The second column against the first, and the least-squares line."""
     x, y = rows.T
-    ends = np.array([x.min(), x.max()])
+    ends = np.sort(x[:MOST_POINTS])[[0, -1]]
     dots = {"color": translucent(BLUE, 0.75), "size": 4.5}
     return [
         go.Scatter(x=x[:MOST_POINTS], y=y[:MOST_POINTS], mode="markers", marker=dots),

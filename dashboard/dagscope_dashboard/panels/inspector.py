@@ -116,8 +116,8 @@ def _edge(result: Result, one: str, other: str) -> None:
         st.write("No edge joins them at this λ.")
         return
     edge = result.edges.iloc[row].to_dict()
-    source, target = edge["source"], edge["target"]
-    _heading(edge_label(source, target, edge["kind"], edge["lag"]))
+    names = short_names(result.dataset)
+    _heading(edge_label(names[edge["source"]], names[edge["target"]], edge["kind"], edge["lag"]))
     st.markdown(f"Weight **{edge['weight']:.3g}**, strength **{edge['strength']:.2f}**.{_in_view()}")
     account.show(result, edge)
     _plots(result, edge)

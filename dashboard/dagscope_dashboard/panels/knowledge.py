@@ -48,7 +48,7 @@ def _show_tiers() -> None:
     """Each change applies at once, so what is on screen is always what is in force."""
     known = _current()
     st.subheader("Tiers", anchor=False)
-    st.caption("No edge runs from a later tier to an earlier one. A variable in no tier is free.")
+    st.caption("No edge runs from a later tier to an earlier one. What is in no tier is free.")
     for position in range(max(len(known.tiers) + 1, FEWEST_TIERS_SHOWN)):
         members = known.tiers[position] if position < len(known.tiers) else ()
         _show_tier(position, list(members), position in known.closed_tiers)

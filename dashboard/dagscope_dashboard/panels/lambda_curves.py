@@ -26,9 +26,8 @@ def show() -> None:
         figures["score"] = lambda_curves.curve(fit.lambdas, fit.scores, fit.score_name)
     if followed:
         figures["paths"] = lambda_curves.coefficient_paths(fit.lambdas, traced)
-    st.caption(
-        "Click a curve to set λ. The paths are of the strongest edges, or of those of a picked variable."
-    )
+    noun = state.nouns().variable.one
+    st.caption(f"Click a curve to set λ. The paths are of the strongest edges, or of a picked {noun}'s.")
     current = state.current_lambda(fit)
     for column, (name, figure) in zip(st.columns(len(figures)), figures.items(), strict=True):
         with column:
