@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from dagscope.base.arrays import Floats, Ints
+from dagscope.base.wording import listing
 from dagscope.data.checks import require_full_rank
 from dagscope.data.dataset import Dataset
 from dagscope.graph.edges import edge_table
@@ -15,6 +18,7 @@ from dagscope.methods.catalogue import METHODS
 from dagscope.methods.constraints import Constraints
 from dagscope.methods.invariance.limits import require_within_limits
 from dagscope.methods.settings import Settings
+from dagscope.methods.trends.walks import wandering
 from dagscope.stats.regressions import Moments
 
 
@@ -40,6 +44,16 @@ class Problem:
         variables = tuple(dataset.variables[j] for j in columns)
         moments = replace(moments, covariances=moments.among(columns))
         return cls(dataset, columns, variables, moments, Constraints.of(settings.knowledge, variables))
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """What any graph of these data must be read with."""
+        wanderers = list(compress(self.dataset.variables, wandering(self.dataset)))
+        note = (
+            f"Series that wander ({listing(wanderers)}) correlate even when they are unrelated, so edges "
+            "here may be false, and true ones missing. Use PIC, which learns from their changes."
+        )
+        return (note,) if wanderers else ()
 
     def pooled_rows(self) -> Floats:
         """The rows of all domains, each domain centred, in pooled deviations."""

@@ -163,3 +163,10 @@ def test_sorting_a_table_changes_none_of_its_edges(name, rows):
     result = learned([block[np.argsort(SORTED_BY[name](block), kind="stable")]])
     assert result.hidden is None and result.levels is None
     assert pairs(result) == {"X0X1", "X1X2"}
+
+
+@pytest.mark.parametrize("method", ["mc", "pc", "ges", "lingam", "fask", "fci"])
+def test_the_other_methods_warn_of_walks_first(method):
+    steps = noise(3, 300, 4)
+    assert "Series that wander" in learn(dataset_of(steps.cumsum(axis=1)), method=method).notes[0]
+    assert "wander" not in " ".join(learn(dataset_of(steps), method=method).notes)

@@ -51,7 +51,8 @@ def fit(dataset: Dataset, settings: Settings, runner: Runner = DEFAULT_RUNNER) -
     else:
         strengths = problem.moments.weights(sources, targets)
     edges = problem.edge_table(sources, targets, strengths)
-    return BaselineFit(Result(dataset, "fask", None, problem.names(order_with_loops(graph)), edges, (NOTE,)))
+    order = problem.names(order_with_loops(graph))
+    return BaselineFit(Result(dataset, "fask", None, order, edges, (*problem.notes, NOTE)))
 
 
 def fask(rows: Floats, constraints: Constraints, runner: Runner = DEFAULT_RUNNER) -> Bools:

@@ -42,7 +42,7 @@ def fit(dataset: Dataset, settings: Settings, runner: Runner = DEFAULT_RUNNER) -
 
     def result(strengths: np.ndarray) -> Result:
         edges = problem.edge_table(sources, targets, strengths, kind=kinds)
-        return Result(dataset, "fci", None, problem.names(order), edges, (NOTE,))
+        return Result(dataset, "fci", None, problem.names(order), edges, (*problem.notes, NOTE))
 
     # A hidden cause's edge is no regression weight, so the weights come from the graph's own parameters.
     # Equal strengths keep the table in the order given.

@@ -49,7 +49,9 @@ def fit(dataset: Dataset, settings: Settings, runner: Runner = DEFAULT_RUNNER) -
     sources, targets = np.nonzero(graph & (place[:, None] < place))
     strengths = problem.moments.weights(sources, targets)
     edges = problem.edge_table(sources, targets, strengths, kind=arrows_where(~graph[targets, sources]))
-    return BaselineFit(Result(dataset, settings.method, None, problem.names(order), edges, tuple(notes)))
+    return BaselineFit(
+        Result(dataset, settings.method, None, problem.names(order), edges, (*problem.notes, *notes))
+    )
 
 
 def _lingam(problem: Problem, runner: Runner) -> tuple[list[int], Bools]:

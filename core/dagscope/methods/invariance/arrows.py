@@ -10,27 +10,26 @@ from dagscope.graph.edges import arrows_where, edge_ends, with_kinds
 from dagscope.graph.result import Result
 from dagscope.methods.catalogue import METHODS
 from dagscope.methods.invariance.pair import pair_scores, tied
+from dagscope.methods.problem import Problem
 from dagscope.methods.settings import Settings
-from dagscope.stats.regressions import Moments
 
 
 @dataclass(frozen=True, eq=False)
 class Arrows:
     """``known[i, j]`` is whether i → j needs no evidence from changes: knowledge, PC or GES says so.
 
-    ``changing[i, j]`` is whether the domains offer any. Both are by position in ``variables``.
+    ``changing[i, j]`` is whether the domains offer any. Both are by position in ``problem.variables``.
     """
 
-    variables: tuple[str, ...]
-    moments: Moments
+    problem: Problem
     settings: Settings
     known: Bools
     changing: Bools
 
     def mark(self, result: Result) -> Result:
         """The result with its edges' kinds filled in, and a note on what is left undirected."""
-        sources, targets = edge_ends(result.edges, self.variables)
-        parents: list[set[int]] = [set() for _ in self.variables]
+        sources, targets = edge_ends(result.edges, self.problem.variables)
+        parents: list[set[int]] = [set() for _ in self.problem.variables]
         for source, target in zip(sources, targets, strict=True):
             parents[target].add(source)
         directed = np.array(
@@ -40,7 +39,11 @@ class Arrows:
             ],
             dtype=bool,
         )
-        notes = (*self._notes(int((~directed).sum()), result.dataset.nouns), *result.notes)
+        notes = (
+            *self.problem.notes,
+            *self._notes(int((~directed).sum()), result.dataset.nouns),
+            *result.notes,
+        )
         return replace(result, edges=with_kinds(result.edges, arrows_where(directed)), notes=notes)
 
     def _tied(self, source: int, target: int, parents: list[set[int]]) -> bool:
@@ -48,14 +51,14 @@ class Arrows:
         given = sorted(parents[source])
         if parents[target] != {source, *given}:
             return False
-        forward = self.moments.along([*given, source, target])
+        forward = self.problem.moments.along([*given, source, target])
         backward = forward.moved(len(given), len(given) + 1)
         return tied(
             *pair_scores(forward, backward, self.settings.method, self.settings.boundaries == "second")
         )
 
     def _notes(self, undirected: int, nouns: Nouns) -> list[str]:
-        label, domains = METHODS[self.settings.method].label, len(self.moments.rows)
+        label, domains = METHODS[self.settings.method].label, len(self.problem.moments.rows)
         many = nouns.domain.many
         if self.changing.any():
             edges = "One edge has" if undirected == 1 else f"{undirected:,} edges have"

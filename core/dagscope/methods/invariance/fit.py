@@ -33,7 +33,7 @@ def fit(dataset: Dataset, settings: Settings, runner: Runner = DEFAULT_RUNNER) -
     )
 
     known = constraints.before | ~constraints.allowed.T | (graph & ~graph.T)
-    arrows = Arrows(problem.variables, moments, settings, known, changing)
+    arrows = Arrows(problem, settings, known, changing)
     allowed = (graph | graph.T) & constraints.allowed
     if settings.edge_rule == "threshold":
         return ThresholdFit(settings, problem, order, allowed, arrows.mark)
@@ -51,7 +51,7 @@ class _VotedFit(OrderedFit):
 
     @property
     def nbytes(self) -> int:
-        return super().nbytes + self._arrows.moments.covariances.nbytes
+        return super().nbytes + self._arrows.problem.moments.covariances.nbytes
 
     def at(self, lam: float | None = None, runner: Runner = DEFAULT_RUNNER) -> Result:
         return self._arrows.mark(super().at(lam, runner))
