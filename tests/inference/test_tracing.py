@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from dagscope import Settings
 from dagscope.data import Dataset
@@ -13,3 +14,11 @@ def test_a_pair_that_is_joined_at_two_lags_is_followed_by_its_stronger_edge():
     path = trace(fitted, [("x", "y")]).strengths["x", "y"]
     edges = fitted.edges_at(fitted.lambdas[-1]).query("source == 'x' and target == 'y'")
     assert {1, 2} <= set(edges["lag"]) and path[-1] == edges["strength"].min() < -0.5
+
+
+def test_an_edge_is_followed_from_either_end():
+    rows = np.random.default_rng(0).normal(size=(600, 2))
+    rows[:, 1] += 0.8 * rows[:, 0]
+    fitted = fit(Dataset(("x", "y"), ("a",), (rows,)), Settings("pic", arrows="all"))
+    paths = trace(fitted, [("x", "y"), ("y", "x")]).strengths
+    assert paths["x", "y"][-1] == paths["y", "x"][-1] == pytest.approx(np.corrcoef(rows.T)[0, 1], abs=0.01)

@@ -28,6 +28,8 @@ def trace(fit: Fit, followed: Sequence[Edge], runner: Runner = DEFAULT_RUNNER) -
         edges = fit.edges_at(float(lam))
         counts.append(len(edges))
         # A pair may be joined at several lags, and its strongest edge comes first.
-        strongest = edges.drop_duplicates(["source", "target"])
+        # An edge that has lost its arrow, or turned round, may be listed from its other end.
+        turned = edges[edges["lag"] == 0].rename(columns={"source": "target", "target": "source"})
+        strongest = pd.concat([edges, turned]).drop_duplicates(["source", "target"])
         strengths[:, stop] = wanted.merge(strongest, how="left")["strength"].fillna(0)
     return Trace(counts, dict(zip(followed, strengths, strict=True)))
