@@ -48,6 +48,7 @@ from .sources import calls_of as calls_of
 from .sources import may_be_days as may_be_days
 from .sources import require_calls as require_calls
 from .sources import roster_from as roster_from
+from .sources import why_not_calls as why_not_calls
 from .sources import with_today_from as with_today_from
 from .staffing import require_staffable as require_staffable
 from .workbook import can_staff as can_staff

@@ -63,19 +63,23 @@ def calls_of(reading: Reading) -> Calls | None:
 
 
 def require_calls(reading: Reading) -> Calls:
-    """The refusal says how far the reader came: to no dates, to dates alone, or to their times too."""
-    if (calls := calls_of(reading)) is not None:
-        return calls
+    if (calls := calls_of(reading)) is None:
+        raise why_not_calls(reading)
+    return calls
+
+
+def why_not_calls(reading: Reading) -> DataError:
+    """It says how far the reader came: to no dates, to dates alone, or to their times too."""
     dataset, dated = reading.dataset, listing(reading.plan.named("time"))
     refusal = f"This is not a table of calls: its numbers are in {listing(dataset.variables, 4)}."
     is_timed = dated and dataset.row_labels and has_times(dataset.row_labels[0])
     if is_timed and reading.plan.layout == "long":
-        raise DataError(
+        return DataError(
             f"{refusal} Each of those has rows of its own, by {listing(reading.plan.named('names'))}. "
             "Give each a column, or keep only the rows of the calls offered."
         )
     if is_timed:
-        raise DataError(
+        return DataError(
             f"{refusal} The times are in {dated}, but no name says which column counts the calls, or that "
             "each row is one.",
             Remedy("name the column of counts", count=...),
@@ -86,7 +90,7 @@ def require_calls(reading: Reading) -> Calls:
         if dated
         else "No column could be read as dates, such as 2026-01-31 08:30."
     )
-    raise DataError(
+    return DataError(
         f"{refusal} {lacking} A forecast needs calls by date and time of day: a row for each interval or "
         "call, or a row for each day with a column for each interval."
     )

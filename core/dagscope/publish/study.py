@@ -57,4 +57,7 @@ def scene_of(analysis: Analysis, result: Result, subject: Association | Shown) -
         return of_test(subject, analysis.study.faint_below, most, remark)
     method = METHODS[result.method].label + ("" if result.lam is None else f" at λ = {result.lam:.3g}")
     title = analysis.title if subject.overall else subject.label
+    if subject.groups is not None:  # The names of a study's scans would not fit.
+        first, second = (analysis.data.nouns.domain.counted(len(group)) for group in subject.groups)
+        title = f"Group A ({first}) less group B ({second})"
     return of_weights(result, subject.edges, title, remark + method, most, between=subject.groups is not None)

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dagscope.base import listing
+from dagscope.forecast import why_not_calls
 from dagscope_dashboard import state, text
 from dagscope_dashboard.panels import pointer, tabs, trust
 from dagscope_dashboard.panels.forecast import (
@@ -35,12 +35,8 @@ if (calls := work.found_calls()) is not None:
 elif work.choices().rows_are_days:
     slides.show()
 else:
-    columns = listing(state.analysis().dataset.variables, 3)
     pointer.show(
-        text.markdown(
-            f"This data does not look like calls: its columns are {columns}. A forecast takes counts by "
-            "date and time, a log with one row a call, or days by intervals."
-        ),
+        text.markdown(why_not_calls(state.reading()).finding.text),
         offer="Open a simulated centre",
         example="simulated-call-centre",
     )
