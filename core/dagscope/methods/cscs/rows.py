@@ -107,7 +107,7 @@ def _trace(problem: Problem, lambdas: Floats, rows: range) -> Rows:
     )
     trace_rows(task, space, np.zeros(1, WALK)[0], Output(values, columns, counts, states))
     starts = np.append(0, counts.cumsum())
-    # In place, since fresh memory for a copy would cost a tenth of the time. No view of these exists.
+    # In place, since fresh memory for a copy is slow to come by. No view of these exists.
     values.resize(starts[-1], refcheck=False)
     columns.resize(starts[-1], refcheck=False)
     return Rows(values, columns, starts, states)
