@@ -158,11 +158,13 @@ def _totals(table: Table, dropped: Bools) -> Bools:
 
 def _ends_in_summary(values: Floats, rows: Ints) -> bool:
     """Whether the last row is the others' sum or mean, in two columns or more and in all that could tell."""
-    agreeing = 0
-    for column in values.T:
-        above, last = column[rows[:-1]], column[rows[-1]]
+    agreeing, filled = 0, np.flatnonzero(np.isfinite(values[rows[-1]]) & (values[rows[-1]] != 0))
+    if len(filled) < 2:
+        return False
+    for j in filled:
+        above, last = values[rows[:-1], j], values[rows[-1], j]
         above = above[np.isfinite(above)]
-        if np.isfinite(last) and last != 0 and np.count_nonzero(above) > 2 and above.min() < above.max():
+        if np.count_nonzero(above) > 2 and above.min() < above.max():
             # A mean is told by the spread: a signal far from zero is always near it in proportion.
             is_mean = abs(last - above.mean()) < SUMMARY_ROUNDING * above.std()
             if not (is_mean or np.isclose(above.sum(), last, rtol=1e-4, atol=0)):
