@@ -69,7 +69,7 @@ def test_an_arrow_needs_four_votes_in_five_and_a_plain_line_reports_how_often_it
     assert result.edges.set_index("source")["doubt"].to_dict() == {
         "a": "",
         "b": "",
-        "c": "does not replicate",
+        "c": "the direction does not replicate",
     }
     table = result.replication.edges.set_index(["source", "target"])
     assert (12 * table.iloc[:, :4]).round().T.to_dict("list") == {

@@ -20,7 +20,7 @@ from dagscope.methods.replication.summary import advice, stability_of
 from dagscope.methods.replication.tally import Tally
 from dagscope.methods.settings import Settings
 
-NOT_REPLICATED = "does not replicate"
+NOT_REPLICATED = "the direction does not replicate"
 UNCHECKED = "too little data to check"
 PENDING = "being checked"
 #: The share of the progress bar that comes before the halves.
