@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 OUTPUT = Path(__file__).parent / "output"
+#: ``make peers`` builds it.
+PEERS_PYTHON = os.environ.get("DAGSCOPE_PEERS_PYTHON", ".venv-peers/bin/python")
 
 
 def real_data() -> Path:

@@ -4,14 +4,13 @@ OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 python benchmarks/cscs_speed.py
 """
 
 import json
-import os
 import subprocess
 import tempfile
 from pathlib import Path
 
 import numpy as np
 
-from common import best_time, print_table, real_data
+from common import PEERS_PYTHON, best_time, print_table, real_data
 from cscs_cases import forty_lambdas, simulated
 from dagscope.base.arrays import Floats
 from dagscope.methods.cscs.descent import descend
@@ -22,11 +21,12 @@ from dagscope.methods.cscs.state import CERTIFIED, CSCS
 def time_peers(data: Floats, lambdas: Floats) -> dict[str, float]:
     """Row k at λ is a lasso with the penalty ``λ / (2 L_kk)``."""
     diagonals = np.array([factor.diagonal() for factor in cscs_path(data, lambdas, n_jobs=1)])
-    python = os.environ.get("DAGSCOPE_PEERS_PYTHON", ".venv-peers/bin/python")
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "problem.npz"
         np.savez(file, data=data, penalties=np.ascontiguousarray(lambdas / (2 * diagonals.T)))
-        return json.loads(subprocess.check_output([python, Path(__file__).with_name("cscs_peers.py"), file]))
+        return json.loads(
+            subprocess.check_output([PEERS_PYTHON, Path(__file__).with_name("cscs_peers.py"), file])
+        )
 
 
 def slides(data: Floats, lambdas: Floats) -> None:

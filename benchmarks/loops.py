@@ -6,7 +6,6 @@ are kept under ``output/``.
 """
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -19,7 +18,7 @@ import numpy as np
 import pandas as pd
 
 import dagscope
-from common import OUTPUT, print_table, real_data
+from common import OUTPUT, PEERS_PYTHON, print_table, real_data
 from dagscope.data.dataset import Dataset
 from dagscope.data.simulation import Simulation, simulate
 from dagscope.inference.comparison import compare
@@ -60,11 +59,10 @@ def ours(method: str, dataset: Dataset, lags: int = 0) -> Run:
 
 
 def lag_peer(peer: str, dataset: Dataset) -> Run:
-    python = os.environ.get("DAGSCOPE_PEERS_PYTHON", ".venv-peers/bin/python")
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "data.npz"
         np.savez(file, *dataset.blocks)
-        command = [python, str(Path(__file__).with_name("lag_peers.py")), peer, str(LAGS), str(file)]
+        command = [PEERS_PYTHON, str(Path(__file__).with_name("lag_peers.py")), peer, str(LAGS), str(file)]
         found = json.loads(subprocess.check_output(command).splitlines()[-1])
     rows = [(dataset.variables[i], dataset.variables[j], *rest) for i, j, *rest in found["edges"]]
     return Run(pd.DataFrame(rows, columns=["source", "target", "directed", "lag"]), found["seconds"])

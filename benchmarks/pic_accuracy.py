@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from common import OUTPUT, print_table
+from common import OUTPUT, PEERS_PYTHON, print_table
 from dagscope import methods
 from dagscope.data.dataset import Dataset
 from dagscope.data.simulation import Simulation
@@ -37,8 +37,7 @@ def stored(dataset: Dataset) -> Path:
 
 
 def run_peer(peer: str, datasets: list[Dataset]) -> None:
-    theirs = os.environ.get("DAGSCOPE_PEERS_PYTHON", ".venv-peers/bin/python")
-    python = theirs if peer in ("lingam", "gnies") else sys.executable
+    python = PEERS_PYTHON if peer in ("lingam", "gnies") else sys.executable
     files = [file for file in map(stored, datasets) if not file.with_suffix(f".{peer}.json").exists()]
     if files:
         script = Path(__file__).with_name("pic_peers.py")

@@ -1,10 +1,9 @@
 """Tetrad's BOSS and FASK, on the rows centred in each domain, with SEM BIC at a penalty of 2.
 
-They run in the peers' environment, which ``DAGSCOPE_TETRAD_PYTHON`` may name. ``JAVA_HOME`` must be Java 21.
+They run in the peers' environment. ``JAVA_HOME`` must be Java 21.
 """
 
 import json
-import os
 import subprocess
 import tempfile
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
+from common import PEERS_PYTHON
 from dagscope.data.dataset import Dataset
 
 
@@ -25,12 +25,13 @@ class Run(NamedTuple):
 
 def tetrad(algorithm: Literal["boss", "fask"], dataset: Dataset, repeats: int = 1) -> Run:
     """For a fair time take 2 or more ``repeats``, since Java compiles during the first."""
-    python = os.environ.get("DAGSCOPE_TETRAD_PYTHON", ".venv-peers/bin/python")
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "data.npz"
         np.savez(file, *dataset.blocks)
         script = Path(__file__).with_name("tetrad_runner.py")
-        subprocess.run([python, script, algorithm, str(repeats), file], check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(
+            [PEERS_PYTHON, script, algorithm, str(repeats), file], check=True, stdout=subprocess.DEVNULL
+        )
         found = json.loads(file.with_suffix(".json").read_text())
     names = dataset.variables
     rows = [(names[source], names[target], directed) for source, target, directed in found["edges"]]
