@@ -1,4 +1,7 @@
+from types import SimpleNamespace
+
 import numpy as np
+import pandas as pd
 import pytest
 
 from dagscope import Settings
@@ -22,3 +25,10 @@ def test_an_edge_is_followed_from_either_end():
     fitted = fit(Dataset(("x", "y"), ("a",), (rows,)), Settings("pic", arrows="all"))
     paths = trace(fitted, [("x", "y"), ("y", "x")]).strengths
     assert paths["x", "y"][-1] == paths["y", "x"][-1] == pytest.approx(np.corrcoef(rows.T)[0, 1], abs=0.01)
+
+
+def test_an_edge_of_a_loop_falls_to_zero_while_the_other_stays():
+    loop = pd.DataFrame({"source": ["x", "y"], "target": ["y", "x"], "strength": [0.6, 0.2], "lag": 0})
+    fitted = SimpleNamespace(lambdas=[0.4, 0.1], edges_at=lambda lam: loop[loop["strength"] > lam])
+    paths = trace(fitted, [("x", "y"), ("y", "x")]).strengths
+    assert paths["x", "y"].tolist() == [0.6, 0.6] and paths["y", "x"].tolist() == [0, 0.2]

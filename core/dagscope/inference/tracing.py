@@ -22,14 +22,18 @@ class Trace:
 
 def trace(fit: Fit, followed: Sequence[Edge], runner: Runner = DEFAULT_RUNNER) -> Trace:
     wanted = pd.DataFrame(followed, columns=["source", "target"])
-    counts, strengths = [], np.zeros((len(followed), len(fit.lambdas)))
+    counts, (own, turned) = [], np.zeros((2, len(followed), len(fit.lambdas)))
     for stop, lam in enumerate(fit.lambdas):
         runner.report(stop / len(fit.lambdas), "Learning the graph at each λ")
         edges = fit.edges_at(float(lam))
         counts.append(len(edges))
-        # A pair may be joined at several lags, and its strongest edge comes first.
-        # An edge that has lost its arrow, or turned round, may be listed from its other end.
-        turned = edges[edges["lag"] == 0].rename(columns={"source": "target", "target": "source"})
-        strongest = pd.concat([edges, turned]).drop_duplicates(["source", "target"])
-        strengths[:, stop] = wanted.merge(strongest, how="left")["strength"].fillna(0)
-    return Trace(counts, dict(zip(followed, strengths, strict=True)))
+        own[:, stop] = _strengths(wanted, edges)
+        turned[:, stop] = _strengths(wanted.set_axis(["target", "source"], axis=1), edges[edges["lag"] == 0])
+    # An edge may be listed from its other end at some λ. Two that are ever there together are a loop.
+    is_loop = np.logical_and(own, turned).any(axis=1, keepdims=True)
+    return Trace(counts, dict(zip(followed, np.where((own != 0) | is_loop, own, turned), strict=True)))
+
+
+def _strengths(wanted: pd.DataFrame, edges: pd.DataFrame) -> pd.Series:
+    # A pair may be joined at several lags, and its strongest edge comes first.
+    return wanted.merge(edges.drop_duplicates(["source", "target"]), how="left")["strength"].fillna(0)
