@@ -142,7 +142,9 @@ def test_another_table_is_forecast_only_on_request_and_its_names_stay_text(tab, 
     )
     table.iloc[-1, 4:] = np.nan
     table.to_csv(tmp_path / "table.csv")
-    assert "No column could be read as dates" in tab.upload(tmp_path / "table.csv").go("Forecast").text()
+    assert (
+        "no column could be read as times of day" in tab.upload(tmp_path / "table.csv").go("Forecast").text()
+    )
     tab.click("Take the rows as days")
     for name in ("Error against training days", "Odd days", "Today, by each forecaster"):
         expect(view(tab, name).page.locator(".js-plotly-plot")).to_have_count(1)
