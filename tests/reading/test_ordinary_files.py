@@ -118,9 +118,10 @@ def test_text_under_any_name(name, frame, write):
 
 
 def test_numbers_only_with_leading_blanks_lose_no_row(days, write):
+    days = days.iloc[:, ::-1]  # Counts that only rise would be warned of first, as running totals.
     reading = read(write("".join("  " + " ".join(map(str, row)) + " \n" for row in days.to_numpy())))
     assert_array_equal(reading.dataset.blocks[0], days)
-    assert "first row was read as data" in " ".join(reading.notes)
+    assert "first row was read as data" in reading.notes[0]
 
 
 @pytest.mark.parametrize("first", [[0, 0, 0], [3, 1, 2.5], [np.nan, np.nan, 1.5]])

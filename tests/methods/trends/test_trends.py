@@ -61,7 +61,8 @@ def test_an_edge_between_walks_keeps_its_weight_and_its_analysis():
     assert result.edges["weight"][0] == pytest.approx(slope, abs=0.06)
     assert result.parameters.weights["weight"].mean() == pytest.approx(slope, abs=0.06)
     assert with_graph(result.analysis, result, {}).graph is result
-    assert "1,200 rows in 3 domains" in Publication(result.analysis, result).facts()["Size"]
+    size = Publication(result.analysis, result).facts()["Size"]
+    assert size == "4 variables, 1,200 rows in 3 domains, with 400 each"
 
 
 def test_a_series_that_follows_a_walk_stays_joined_to_it():
